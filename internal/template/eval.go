@@ -1,0 +1,313 @@
+package template
+
+import (
+	"strings"
+)
+
+// Inputs is what an Evaluator knows beyond the template. With none, every outside value is symbolic.
+type Inputs struct {
+	// Parameters and Exports are as a user gives them: lists are separated by commas.
+	Parameters, Exports map[string]string
+	// Defaults lets a parameter that is not in Parameters take its Default.
+	Defaults bool
+	// Resolve is asked for each symbol that the fields above do not settle; its Selector is always empty. A symbol
+	// that it declines stays symbolic. Answers are not cached, except inside the conditions that they decide.
+	Resolve func(Symbol) (Value, bool)
+	// Assumptions settle comparisons that cannot be decided otherwise. See Evaluator.Questions.
+	Assumptions []Assumption
+}
+
+// Evaluator evaluates the nodes of one template under one set of inputs. It is not safe for concurrent use.
+type Evaluator struct {
+	template   *Template
+	inputs     Inputs
+	conditions map[string]*verdict
+	questions  []Question
+	nesting    int   // conditions being decided
+	built      int   // bytes of text made by the current Eval
+	err        error // the first fault of the current call
+}
+
+// NewEvaluator returns an evaluator for t.
+func NewEvaluator(t *Template, inputs Inputs) *Evaluator {
+	return &Evaluator{template: t, inputs: inputs, conditions: map[string]*verdict{}}
+}
+
+// Eval evaluates a node; nil is Absent. The error is the first call that CloudFormation would refuse, such as an
+// index out of range. The value is usable even then: that call is Unknown in it.
+func (e *Evaluator) Eval(n *Node) (Value, error) {
+	e.err, e.built = nil, 0
+	value := e.eval(n)
+	return value, e.err
+}
+
+func (e *Evaluator) fail(at *Node, format string, args ...any) Value {
+	if e.err == nil {
+		e.err = e.template.Errorf(at, format, args...)
+	}
+	return unknown()
+}
+
+func (e *Evaluator) eval(n *Node) Value {
+	if n == nil {
+		return Value{}
+	}
+	var value Value
+	switch name, argument := n.Intrinsic(); {
+	case name == "Fn::If":
+		return e.choose(n, argument)
+	case name != "":
+		value = e.call(name, argument)
+	case n.Kind == List:
+		value = e.list(n)
+	case n.Kind == Map:
+		value = e.mapping(n)
+	case strings.Contains(n.Text, dynamicReference):
+		value = e.concat(n, []Part{{Text: n.Text}})
+	default:
+		value = Value{Kind: n.Kind, Type: n.Type, Text: n.Text}
+	}
+	value.Node = n
+	return value
+}
+
+func (e *Evaluator) list(n *Node) Value {
+	list := Value{Kind: List, Items: make([]Value, 0, len(n.Items))}
+	for _, item := range n.Items {
+		if value := e.eval(item); value.Kind != Absent {
+			list.Items = append(list.Items, value)
+		}
+	}
+	return list
+}
+
+func (e *Evaluator) mapping(n *Node) Value {
+	mapping := Value{Kind: Map, Members: make([]Member, 0, len(n.Fields))}
+	for _, field := range n.Fields {
+		if isMacroKey(field.Key.Text) {
+			return unknown()
+		}
+		if value := e.eval(field.Value); value.Kind != Absent {
+			mapping.Members = append(mapping.Members, Member{Key: field.Key.Text, Value: value, Line: field.Key.Line})
+		}
+	}
+	return mapping
+}
+
+func (e *Evaluator) call(name string, argument *Node) Value {
+	switch name {
+	case "Ref":
+		return e.refOf(argument)
+	case "Fn::GetAtt":
+		return e.getAtt(argument)
+	case "Fn::ImportValue":
+		return e.importValue(argument)
+	case "Fn::GetAZs":
+		return e.getAZs(argument)
+	case "Fn::FindInMap":
+		return e.findInMap(argument)
+	case "Fn::Sub":
+		return e.sub(argument)
+	case "Fn::Join":
+		return e.join(argument)
+	case "Fn::Split":
+		return e.split(argument)
+	case "Fn::Select":
+		return e.selectItem(argument)
+	case "Fn::Length":
+		return e.length(argument)
+	case "Fn::Cidr":
+		return e.cidr(argument)
+	case "Fn::Base64":
+		return e.base64(argument)
+	case "Fn::ToJsonString":
+		return e.toJSON(argument)
+	default: // a transform, or a function newer than this code
+		return unknown()
+	}
+}
+
+// arguments reports whether a function was given a list of least to most arguments, and records a fault if not.
+func (e *Evaluator) arguments(n *Node, least, most int, usage string) bool {
+	if n.Kind == List && len(n.Items) >= least && len(n.Items) <= most {
+		return true
+	}
+	if len(e.template.Transforms) == 0 {
+		e.fail(n, "%s", usage)
+	}
+	return false
+}
+
+func (e *Evaluator) choose(call, n *Node) Value {
+	if e.arguments(n, 3, 3, "Fn::If takes [condition, value if true, value if false]") {
+		switch e.condition(n.Items[0].Text, n) {
+		case True:
+			return e.eval(n.Items[1])
+		case False:
+			return e.eval(n.Items[2])
+		case Undecided:
+		}
+	}
+	return Value{Kind: Unknown, Node: call}
+}
+
+func (e *Evaluator) resolve(s Symbol) Value {
+	if e.inputs.Resolve != nil {
+		if value, ok := e.inputs.Resolve(s); ok {
+			return value
+		}
+	}
+	return symbolic(s)
+}
+
+func (e *Evaluator) refOf(n *Node) Value {
+	if name := e.eval(n); name.Kind == Scalar {
+		return e.ref(name.Text)
+	}
+	return unknown()
+}
+
+func (e *Evaluator) ref(name string) Value {
+	switch {
+	case name == "AWS::NoValue":
+		return Value{}
+	case isPseudoParameter(name):
+		return e.resolve(Symbol{Kind: PseudoSymbol, Name: name})
+	case e.template.Parameter(name) != nil:
+		return e.parameter(e.template.Parameter(name))
+	case e.template.Resource(name) != nil:
+		return e.resolve(Symbol{Kind: ResourceSymbol, Name: name})
+	default: // made by a transform, or else reported by Graph
+		return unknown()
+	}
+}
+
+func isPseudoParameter(name string) bool {
+	switch name {
+	case "AWS::AccountId", "AWS::NotificationARNs", "AWS::NoValue", "AWS::Partition", "AWS::Region",
+		"AWS::StackId", "AWS::StackName", "AWS::URLSuffix":
+		return true
+	default:
+		return false
+	}
+}
+
+func (e *Evaluator) parameter(p *Parameter) Value {
+	text, given := e.inputs.Parameters[p.Name]
+	if !given && e.inputs.Defaults && p.Default != nil {
+		text, given = p.Default.Text, true
+	}
+	// What is given for a Systems Manager parameter is its key, not its value.
+	if !given || strings.HasPrefix(p.Type, "AWS::SSM::Parameter::Value") || strings.Contains(text, dynamicReference) {
+		return e.resolve(Symbol{Kind: ParameterSymbol, Name: p.Name})
+	}
+	if !p.IsList() {
+		return Text(text)
+	}
+	items := strings.Split(text, ",")
+	for i := range items {
+		items[i] = strings.TrimSpace(items[i])
+	}
+	return Texts(items...)
+}
+
+// IsList reports whether a Ref of the parameter gives a list.
+func (p *Parameter) IsList() bool {
+	return strings.Contains(p.Type, "List<") || strings.Contains(p.Type, "CommaDelimitedList")
+}
+
+func (e *Evaluator) getAtt(n *Node) Value {
+	names := make([]string, 0, 2)
+	for _, item := range n.Elements() {
+		name := e.eval(item)
+		if name.Kind != Scalar {
+			return unknown()
+		}
+		names = append(names, name.Text)
+	}
+	id, attribute, found := strings.Cut(strings.Join(names, "."), ".")
+	if !found {
+		return e.fail(n, "Fn::GetAtt takes Resource.Attribute or [Resource, Attribute]")
+	}
+	return e.attribute(id, attribute)
+}
+
+func (e *Evaluator) attribute(id, attribute string) Value {
+	if e.template.Resource(id) == nil {
+		return unknown()
+	}
+	return e.resolve(Symbol{Kind: AttributeSymbol, Name: id, Attribute: attribute})
+}
+
+func (e *Evaluator) importValue(n *Node) Value {
+	name := e.eval(n)
+	if _, identified := name.Identity(); !identified {
+		return unknown()
+	}
+	if text, given := e.inputs.Exports[name.String()]; given {
+		return Text(text)
+	}
+	return e.resolve(Symbol{Kind: ImportSymbol, Name: name.String()})
+}
+
+func (e *Evaluator) getAZs(n *Node) Value {
+	region := e.eval(n)
+	if symbol, _ := region.Symbol(); symbol.Name == "AWS::Region" || region.Kind == Absent {
+		region = Text("")
+	}
+	if _, identified := region.Identity(); !identified {
+		return unknown()
+	}
+	return e.resolve(Symbol{Kind: ZonesSymbol, Name: region.String()})
+}
+
+func (e *Evaluator) findInMap(n *Node) Value {
+	if !e.arguments(n, 3, 4, "Fn::FindInMap takes [mapping, first key, second key]") {
+		return unknown()
+	}
+	var keys [3]string
+	for i := range keys {
+		key := e.eval(n.Items[i])
+		if key.Kind != Scalar {
+			return unknown()
+		}
+		keys[i] = key.Text
+	}
+	switch found := mappingEntry(mappingEntry(e.template.mappings[keys[0]], keys[1]), keys[2]); {
+	case found != nil && !callsFunction(found):
+		return e.eval(found)
+	case found != nil || callsFunction(e.template.mappings[keys[0]]):
+		return unknown()
+	case len(n.Items) == 4:
+		return e.eval(n.Items[3].Get("DefaultValue"))
+	case e.template.mappings[keys[0]] == nil && len(e.template.Transforms) > 0:
+		return unknown()
+	default:
+		return e.fail(n, "Fn::FindInMap finds no %s.%s.%s in Mappings", keys[0], keys[1], keys[2])
+	}
+}
+
+// mappingEntry also finds a key such as Yes by a value that was written Yes, and so read as a boolean.
+func mappingEntry(n *Node, key string) *Node {
+	if found := n.Get(key); found != nil {
+		return found
+	}
+	for _, field := range n.Entries() {
+		if field.Key.Style == Plain && key != "" && yamlBoolean(field.Key.Text) == key {
+			return field.Value
+		}
+	}
+	return nil
+}
+
+// callsFunction finds what only a transform can put in Mappings. Not evaluating it also rules out endless lookups.
+func callsFunction(n *Node) bool {
+	found := false
+	n.Walk(func(n *Node) bool {
+		for _, field := range n.Fields {
+			found = found || field.Key.Text == "Ref" || strings.HasPrefix(field.Key.Text, "Fn::")
+		}
+		return !found
+	})
+	return found
+}

@@ -1,0 +1,307 @@
+package template
+
+import (
+	"errors"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// yamlConverter turns the library's tree into ours. An alias shares the anchored node's children, so memory stays
+// in proportion to the text; the limits count it as a copy, which bounds every later walk.
+type yamlConverter struct {
+	*Source
+	cursor   cursor
+	anchored map[*yaml.Node]anchored
+	nodes    int
+	deepest  int
+}
+
+type anchored struct {
+	node          *Node
+	nodes, height int
+}
+
+// place is what the converter knows of a node's surroundings.
+type place struct {
+	depth int
+	key   bool
+	flow  bool
+	prose bool // under a key such as Description
+}
+
+func parseYAML(s *Source) (*Node, *Error) {
+	var document yaml.Node
+	decoder := yaml.NewDecoder(strings.NewReader(s.Text))
+	err := decoder.Decode(&document)
+	if errors.Is(err, io.EOF) {
+		return &Node{Line: 1}, nil
+	}
+	for err == nil {
+		var next yaml.Node
+		if err = decoder.Decode(&next); err == nil && next.Content[0].ShortTag() != "!!null" {
+			return nil, s.errorAt(next.Line, "a second YAML document starts here; a template is one document")
+		}
+	}
+	if !errors.Is(err, io.EOF) {
+		return nil, s.explainYAML(err)
+	}
+	c := &yamlConverter{Source: s, cursor: cursor{text: s.Text}, anchored: map[*yaml.Node]anchored{}}
+	return c.convert(document.Content[0], place{depth: 1})
+}
+
+// explainYAML moves the library's line number to where ours go, and names the usual causes that it does not.
+func (s *Source) explainYAML(err error) *Error {
+	cause, line := strings.TrimPrefix(err.Error(), "yaml: "), 1
+	if rest, found := strings.CutPrefix(cause, "line "); found {
+		number, text, _ := strings.Cut(rest, ": ")
+		line, _ = strconv.Atoi(number)
+		cause = text
+	} else if at := s.unplacedFault(cause); at >= 0 {
+		line += strings.Count(s.Text[:at], "\n")
+	}
+	if strings.HasPrefix(cause, "exceeded max depth") {
+		return s.checkLimits(line, MaxDepth+1, 0)
+	}
+	// The library may name the line before the fault.
+	lines := strings.SplitN(s.Text, "\n", line+2)
+	for i := max(line, 1); i <= min(line+1, len(lines)); i++ {
+		switch text := lines[i-1]; {
+		case strings.HasPrefix(strings.TrimLeft(text, " "), "\t"):
+			return s.errorAt(i, "invalid YAML: a tab in the indentation; use spaces")
+		case strings.ContainsAny(text, "“”‘") && !strings.Contains(text, "Description"):
+			return s.curlyQuoteAt(i)
+		}
+	}
+	return s.errorAt(line, "invalid YAML: %s", cause)
+}
+
+// unplacedFault finds the offset of the faults for which the library gives no line, or -1.
+func (s *Source) unplacedFault(cause string) int {
+	if rest, found := strings.CutPrefix(cause, "unknown anchor '"); found {
+		name, _, _ := strings.Cut(rest, "'")
+		return strings.Index(s.Text, "*"+name)
+	}
+	return strings.IndexFunc(s.Text, func(r rune) bool {
+		return r < ' ' && !strings.ContainsRune(jsonSpace, r) || r >= 0x7F && r < 0xA0 || r == utf8.RuneError
+	})
+}
+
+func (c *yamlConverter) convert(y *yaml.Node, at place) (*Node, *Error) {
+	n := &Node{Anchor: y.Anchor}
+	n.Line, n.Offset = c.cursor.seek(y.Line, y.Column)
+	if y.Kind == yaml.AliasNode {
+		return c.alias(y, n, at)
+	}
+	nodesBefore, deepestBefore := c.nodes, c.deepest
+	c.nodes, c.deepest = c.nodes+1, at.depth
+	if err := c.checkLimits(n.Line, at.depth, c.nodes); err != nil {
+		return nil, err
+	}
+	function := shortFunction(y)
+	var err *Error
+	if y.Kind == yaml.ScalarNode {
+		err = c.scalar(y, n, at, function != "")
+	} else {
+		err = c.collection(y, n, at)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if function != "" {
+		key := &Node{Kind: Scalar, Text: function, Line: n.Line, Offset: n.Offset}
+		n = &Node{Kind: Map, Style: n.Style, Short: true, Anchor: n.Anchor, Fields: []Field{{Key: key, Value: n}}, Line: n.Line, Offset: n.Offset}
+	}
+	if y.Anchor != "" {
+		c.anchored[y] = anchored{node: n, nodes: c.nodes - nodesBefore, height: c.deepest - at.depth}
+	}
+	c.deepest = max(c.deepest, deepestBefore)
+	return n, nil
+}
+
+func (c *yamlConverter) alias(y *yaml.Node, position *Node, at place) (*Node, *Error) {
+	target, finished := c.anchored[y.Alias]
+	if !finished {
+		return nil, c.errorAt(position.Line, "the alias *%s is inside the value that it repeats", y.Value)
+	}
+	c.nodes += target.nodes
+	c.deepest = max(c.deepest, at.depth+target.height)
+	n := *target.node
+	n.Alias, n.Line, n.Offset = true, position.Line, position.Offset
+	return &n, c.checkLimits(n.Line, c.deepest, c.nodes)
+}
+
+// shortFunction returns the long name of the function that a node's tag calls, or "".
+func shortFunction(y *yaml.Node) string {
+	name, tagged := strings.CutPrefix(y.Tag, "!")
+	switch {
+	case !tagged || name == "" || name[0] == '!':
+		return ""
+	case name == "Ref" || name == "Condition":
+		return name
+	default:
+		return "Fn::" + name
+	}
+}
+
+func (c *yamlConverter) scalar(y *yaml.Node, n *Node, at place, argument bool) *Error {
+	n.Kind, n.Text, n.Style = Scalar, y.Value, scalarStyle(y.Style)
+	switch {
+	case n.Style != Plain:
+	case !at.prose && curlyQuoted(n.Text, at.flow || at.key):
+		return c.curlyQuoteAt(n.Line)
+	case at.key || argument || y.Style&yaml.TaggedStyle != 0 && y.Tag == "!!str":
+	case y.Tag == "!!null":
+		n.Kind, n.Text = Absent, ""
+	case y.Tag == "!!int" || y.Tag == "!!float":
+		n.Type = NumberType
+	default:
+		if text := yamlBoolean(n.Text); text != "" {
+			n.Type, n.Text = BoolType, text
+		}
+	}
+	return nil
+}
+
+// yamlBoolean follows YAML 1.1 as CloudFormation does, which leaves y and n alone: DynamoDB's type N is a string.
+func yamlBoolean(text string) string {
+	switch text {
+	case "true", "True", "TRUE", "yes", "Yes", "YES", "on", "On", "ON":
+		return "true"
+	case "false", "False", "FALSE", "no", "No", "NO", "off", "Off", "OFF":
+		return "false"
+	default:
+		return ""
+	}
+}
+
+func scalarStyle(style yaml.Style) Style {
+	switch {
+	case style&yaml.SingleQuotedStyle != 0:
+		return SingleQuoted
+	case style&yaml.DoubleQuotedStyle != 0:
+		return DoubleQuoted
+	case style&yaml.LiteralStyle != 0:
+		return Literal
+	case style&yaml.FoldedStyle != 0:
+		return Folded
+	default:
+		return Plain
+	}
+}
+
+// curlyQuoted reports whether curly quotes stand where YAML's own were meant: around the whole of an unquoted
+// scalar. In a key or in brackets, a colon or comma may have cut the closing one off.
+func curlyQuoted(text string, mayBeCut bool) bool {
+	first, size := utf8.DecodeRuneInString(text)
+	if !strings.ContainsRune(curlyQuotes, first) {
+		return false
+	}
+	closers := `“”"`
+	if first == '‘' || first == '’' {
+		closers = "‘’'"
+	}
+	closing := strings.IndexAny(text[size:], closers)
+	if closing < 0 {
+		return mayBeCut
+	}
+	return utf8.RuneCountInString(text[size+closing:]) == 1
+}
+
+func (c *yamlConverter) collection(y *yaml.Node, n *Node, at place) *Error {
+	inner := place{depth: at.depth + 1, flow: y.Style&yaml.FlowStyle != 0, prose: at.prose}
+	n.Style = Block
+	if inner.flow {
+		n.Style = Flow
+	}
+	if y.Kind == yaml.MappingNode {
+		return c.mapping(y, n, inner)
+	}
+	n.Kind, n.Items = List, make([]*Node, len(y.Content))
+	for i, child := range y.Content {
+		var err *Error
+		if n.Items[i], err = c.convert(child, inner); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *yamlConverter) mapping(y *yaml.Node, n *Node, inner place) *Error {
+	n.Kind, n.Fields = Map, make([]Field, 0, len(y.Content)/2)
+	var merged []*Node
+	for pair := range slices.Chunk(y.Content, 2) {
+		key, err := c.convert(pair[0], place{depth: inner.depth, key: true})
+		if err != nil {
+			return err
+		}
+		if key.Kind != Scalar {
+			return c.errorAt(key.Line, "a key must be plain text; put quotes around a value that starts with {{")
+		}
+		at := inner
+		at.prose = at.prose || strings.HasSuffix(key.Text, "Description") || key.Text == "AWS::CloudFormation::Interface"
+		value, err := c.convert(pair[1], at)
+		if err != nil {
+			return err
+		}
+		if pair[0].Tag == "!!merge" {
+			merged = append(merged, value.Elements()...)
+		} else {
+			n.Fields = append(n.Fields, Field{Key: key, Value: value})
+		}
+	}
+	if err := c.checkKeys(n.Fields); err != nil || merged == nil {
+		return err
+	}
+	return c.merge(n, merged)
+}
+
+// merge adds the entries of `<<` that the mapping lacks. An earlier source wins over a later one.
+func (c *yamlConverter) merge(n *Node, sources []*Node) *Error {
+	present := make(map[string]bool, len(n.Fields))
+	for _, field := range n.Fields {
+		present[field.Key.Text] = true
+	}
+	for _, source := range sources {
+		if source.Kind != Map {
+			return c.errorAt(source.Line, "<< takes a mapping or a list of mappings")
+		}
+		for _, field := range source.Fields {
+			if !present[field.Key.Text] {
+				present[field.Key.Text], field.Merged = true, true
+				n.Fields = append(n.Fields, field)
+			}
+		}
+	}
+	return nil
+}
+
+// cursor turns the library's positions into lines and byte offsets. The library counts columns in characters, and
+// also breaks lines at CR, NEL, LS and PS, which editors do not. Nodes come in order, so the cursor only advances.
+type cursor struct {
+	text             string
+	offset, newlines int
+	line, column     int // as the library counts, but from 0
+}
+
+func (c *cursor) seek(line, column int) (editorLine, offset int) {
+	for c.offset < len(c.text) && (c.line < line-1 || c.line == line-1 && c.column < column-1) {
+		r, size := utf8.DecodeRuneInString(c.text[c.offset:])
+		c.offset += size
+		c.column++
+		switch r {
+		case '\n':
+			c.newlines++
+			c.line, c.column = c.line+1, 0
+		case '\r', '\u0085', '\u2028', '\u2029':
+			if r != '\r' || !strings.HasPrefix(c.text[c.offset:], "\n") {
+				c.line, c.column = c.line+1, 0
+			}
+		}
+	}
+	return c.newlines + 1, c.offset
+}

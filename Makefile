@@ -1,0 +1,82 @@
+# `make help` lists the targets.
+
+# One set of compile settings, so that the tests and the shipped binaries share one build of the AWS SDK.
+export CGO_ENABLED := 0
+export GOFLAGS := $(filter-out -trimpath,$(GOFLAGS)) -trimpath
+
+ORG ?= Org
+TYPES ?= ecs-taskdef-efs ecs-service-lb
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+# The guard rail's engine has wheels for Python 3.11 everywhere, and for 3.12 on Linux.
+PYTHON ?= $(shell python3.11 -c 'print("python3.11")' 2>/dev/null || echo python3)
+
+EMULATOR_VERSION := v0.0.0-20261030222936-bef5c4ba774d
+GOLANGCI_LINT_VERSION := v2.15.0
+
+# Each stamp is named after its pins, so a changed pin installs again and a fresh checkout does not.
+VENV := .tools/venv
+PYTHON_TOOLS := $(VENV)/installed-$(firstword $(shell cksum tools/requirements.txt))
+EMULATOR := .tools/bin/installed-emulator-$(EMULATOR_VERSION)
+GOLANGCI_LINT := .tools/bin/installed-golangci-lint-$(GOLANGCI_LINT_VERSION)
+
+STAMP = -org '$(ORG)' -version '$(VERSION)' -pass-roles '$(PASS_ROLES)'
+
+.PHONY: help build test lint tools dist submit release baseline soak bench clean
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' Makefile
+
+build: ## Build the command as bin/cfn-ecs
+	go build -ldflags '-X example.com/cfn-ecs/internal/build.version=$(VERSION)' -o bin/cfn-ecs ./cmd/cfn-ecs
+
+test: tools ## Run every test, those with AWS's tools included; needs no AWS account
+	go test -tags tools -count 1 -timeout 45m ./...
+
+lint: $(PYTHON_TOOLS) $(GOLANGCI_LINT) ## Lint the Go, Python and shell code; needs shellcheck
+	.tools/bin/golangci-lint run ./...
+	go vet -tags tools ./...
+	$(VENV)/bin/ruff check tools
+	$(VENV)/bin/ruff format --check tools
+	$(VENV)/bin/mypy --config-file tools/pyproject.toml tools
+	shellcheck .ci/run
+
+tools: $(PYTHON_TOOLS) $(EMULATOR) ## Install the pinned test tools into .tools/
+
+dist: ## Make a cfn project and package for each type in dist/ [ORG=Acme] [PASS_ROLES=arn,arn]
+	go run ./tools/pack dist $(STAMP)
+
+submit: $(PYTHON_TOOLS) dist ## Register the types in your AWS account [ORG] [PASS_ROLES] [TYPES] [REGION] [PROFILE]
+	set -e; for type in $(TYPES); do \
+		(cd "dist/$$type" && $(or $(CFN),'$(CURDIR)/$(VENV)/bin/cfn') submit --set-default \
+			$(if $(REGION),--region '$(REGION)') $(if $(PROFILE),--profile '$(PROFILE)')); \
+	done
+
+release: ## Make checksummed archives in release/ [ORG] [VERSION] [PLATFORMS=linux/amd64,...]
+	go run ./tools/pack release $(STAMP) $(if $(PLATFORMS),-platforms '$(PLATFORMS)')
+
+baseline: ## Record today's schemas as the ones that later changes must stay compatible with
+	cp schemas/*.json contract-tests/baseline/
+
+soak: ## Run the fault campaigns on 100,000 histories
+	CFN_ECS_HISTORIES=100000 go test -run Campaign -count 1 -timeout 12h ./resource-types/...
+
+bench: ## Measure against the peers
+	go run ./bench
+
+clean: ## Remove what was built; keep the tools
+	rm -rf bin dist release
+
+$(PYTHON_TOOLS):
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info[:2] not in ((3, 11), (3, 12)))' || \
+		{ echo 'The tools need Python 3.11, or 3.12 on Linux. Name one with PYTHON=/path/to/python3.11.' >&2; exit 1; }
+	$(PYTHON) -m venv --clear $(VENV)
+	$(VENV)/bin/pip install --quiet --no-deps --requirement tools/requirements.txt
+	touch $@
+
+$(EMULATOR):
+	GOBIN='$(CURDIR)/.tools/bin' go install github.com/aws/aws-lambda-runtime-interface-emulator/cmd/aws-lambda-rie@$(EMULATOR_VERSION)
+	touch $@
+
+$(GOLANGCI_LINT):
+	GOBIN='$(CURDIR)/.tools/bin' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+	touch $@

@@ -1,0 +1,56 @@
+// Package finding holds the verdict of one rule on one subject.
+package finding
+
+import "slices"
+
+// Severity says how sure a rule is of a fault.
+type Severity string
+
+// Only an Error fails a stack or a command.
+const (
+	Pass       Severity = "pass"
+	Error      Severity = "error"       // failure is certain
+	Warning    Severity = "warning"     // failure is likely
+	Pending    Severity = "pending"     // what is missing may still come
+	NotChecked Severity = "not-checked" // a fact that the rule needs is unknown
+)
+
+// Finding is one verdict.
+type Finding struct {
+	Rule     string // a stable name, listed in docs/rules.md
+	Severity Severity
+	Subject  string // a logical id, or a live resource's id
+	Path     string // the property at fault, such as LoadBalancers[0].ContainerPort; may be empty
+	Message  string // the cause, in whole sentences
+	Fix      string // what to do, in whole sentences; may be empty
+}
+
+// Text gives the cause and then the fix.
+func (f Finding) Text() string {
+	if f.Fix == "" {
+		return f.Message
+	}
+	return f.Message + " " + f.Fix
+}
+
+// With returns the findings that have one of the severities, in their order.
+func With(findings []Finding, severities ...Severity) []Finding {
+	var kept []Finding
+	for _, f := range findings {
+		if slices.Contains(severities, f.Severity) {
+			kept = append(kept, f)
+		}
+	}
+	return kept
+}
+
+// Texts returns each distinct Text once.
+func Texts(findings []Finding) []string {
+	var texts []string
+	for _, f := range findings {
+		if text := f.Text(); !slices.Contains(texts, text) {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}

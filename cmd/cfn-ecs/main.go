@@ -1,0 +1,86 @@
+// Command cfn-ecs rehearses, checks and migrates CloudFormation templates for ECS, and diagnoses live services.
+// It holds flags and printing only; the work is done under internal/.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"example.com/cfn-ecs/internal/build"
+)
+
+const (
+	exitOK       = 0 // fine, warnings too
+	exitFailed   = 1 // a stack operation failed, an error was found, or something was left unconverted
+	exitUnusable = 2 // bad usage or unreadable input
+)
+
+// errFailed is what a command returns once it has printed a bad result. Any other error is printed, and means exitUnusable.
+var errFailed = errors.New("failed")
+
+func main() {
+	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// run is the whole program, on the given streams. It returns the exit status.
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := newRootCommand()
+	root.SetArgs(append([]string{}, args...)) // cobra would read os.Args in place of nil
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	// Cobra has judged the flags and arguments by the time that it runs this hook.
+	usageIsRight := false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+		usageIsRight = err == nil
+		return err
+	}
+
+	cmd, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return exitOK
+	case errors.Is(err, errFailed):
+		return exitFailed
+	}
+	root.PrintErrln("cfn-ecs:", err)
+	if !usageIsRight {
+		root.PrintErrln(fmt.Sprintf("Run '%s --help' for usage.", cmd.CommandPath()))
+	}
+	return exitUnusable
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "cfn-ecs",
+		Short: "Find the faults of ECS templates before they reach a stack",
+		Long: `cfn-ecs finds the faults that leave an ECS stack hanging or a service without traffic:
+load balancer wiring, EFS mounts and cfn-hup.
+
+Exit status:
+  0  fine, warnings too
+  1  a stack operation failed, an error was found, or something was left unconverted
+  2  bad usage or unreadable input`,
+		Version:       build.Version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate("cfn-ecs {{.Version}}\n")
+
+	// check:
+
+	// doctor:
+
+	// migrate:
+
+	// rehearse:
+
+	return root
+}

@@ -1,0 +1,61 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/cfn-ecs/internal/build"
+)
+
+// outcome is what a user sees of one run of the program.
+type outcome struct {
+	status         int
+	stdout, stderr string
+}
+
+func execute(t *testing.T, stdin string, args ...string) outcome {
+	t.Helper()
+	var stdout, stderr strings.Builder
+	status := run(t.Context(), args, strings.NewReader(stdin), &stdout, &stderr)
+	return outcome{status, stdout.String(), stderr.String()}
+}
+
+// writeFile puts content into a new temporary folder, and returns its path.
+func writeFile(t *testing.T, name, content string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
+	return path
+}
+
+func TestVersion(t *testing.T) {
+	assert.Equal(t, outcome{exitOK, "cfn-ecs " + build.Version() + "\n", ""}, execute(t, "", "--version"))
+}
+
+func TestBadUsagePointsToTheHelp(t *testing.T) {
+	result := execute(t, "", "--no-such-flag")
+	assert.Equal(t, exitUnusable, result.status)
+	assert.Empty(t, result.stdout)
+	assert.Equal(t, "cfn-ecs: unknown flag: --no-such-flag\nRun 'cfn-ecs --help' for usage.\n", result.stderr)
+}
+
+func TestSingleParametersWinOverTheFile(t *testing.T) {
+	flags := inputFlags{
+		pairs:          []string{"Size=large"},
+		parametersFile: "file://" + writeFile(t, "parameters.json", `["Size=small", "Name=shop"]`),
+	}
+	values, err := flags.load()
+	require.NoError(t, err)
+	assert.Equal(t, inputValues{map[string]string{"Size": "large", "Name": "shop"}, map[string]string{}}, values)
+}
+
+func TestABadInputFileIsNamed(t *testing.T) {
+	path := writeFile(t, "exports.json", `{"Exports": [{"Name": "Vpc"}]}`)
+	_, err := (&inputFlags{exportsFile: path}).load()
+	assert.ErrorContains(t, err, "--exports: "+path+`: entry 1: "Vpc" has no "Value"`)
+}

@@ -274,7 +274,7 @@ func (e *Evaluator) findInMap(n *Node) Value {
 		keys[i] = key.Text
 	}
 	switch found := mappingEntry(mappingEntry(e.template.mappings[keys[0]], keys[1]), keys[2]); {
-	case found != nil && !callsFunction(found):
+	case found != nil && !callsFunction(found) && e.spend(n, partCost*len(found.Items)):
 		return e.eval(found)
 	case found != nil || callsFunction(e.template.mappings[keys[0]]):
 		return unknown()

@@ -17,9 +17,9 @@ import (
 
 // Limits, all well above CloudFormation's own (1 MB, 500 resources). Past them a file is refused at once.
 const (
-	MaxBytes = 16 << 20  // of a file
+	MaxBytes = 8 << 20   // of a file
 	MaxDepth = 200       // of nested lists and mappings
-	MaxNodes = 2_000_000 // keys and values, with YAML aliases expanded
+	MaxNodes = 1_000_000 // keys and values, with YAML aliases expanded
 )
 
 const byteOrderMark = "\uFEFF"

@@ -55,6 +55,10 @@ func Load(path string) (*Template, error) {
 func Parse(file string, data []byte) (*Template, error) {
 	source, err := decode(file, data)
 	t := &Template{Source: source}
+	notTemplate := &Error{File: file, Cause: ErrNotTemplate.Error() + ": it declares no Resources", notTemplate: true}
+	if err == nil && !strings.Contains(source.Text, "Resources") && !strings.Contains(source.Text, "AWSTemplateFormatVersion") {
+		return nil, notTemplate // most files in a folder, at no cost
+	}
 	if err == nil && source.JSON {
 		t.Root, err = parseJSON(source)
 	} else if err == nil {
@@ -65,7 +69,7 @@ func Parse(file string, data []byte) (*Template, error) {
 		return nil, err
 	}
 	if !shapedLikeTemplate(t.Root) {
-		return nil, &Error{File: file, Cause: ErrNotTemplate.Error() + ": it declares no Resources", notTemplate: true}
+		return nil, notTemplate
 	}
 	if err := t.index(); err != nil {
 		return nil, err

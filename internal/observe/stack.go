@@ -1,0 +1,84 @@
+package observe
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	cfn "github.com/aws/aws-sdk-go-v2/service/cloudformation"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
+	"example.com/cfn-ecs/internal/template"
+)
+
+// Stack is a stack's resources, the most recently changed first. The zero Stack has none.
+type Stack []StackResource
+
+// StackResource is one resource of a stack.
+type StackResource struct {
+	LogicalID, PhysicalID, Type, Status string
+	Updated                             time.Time
+}
+
+// Stack lists a stack's resources. Every handler at work in an account shares this call's rate limit, so look rarely.
+func (o *Observer) Stack(ctx context.Context, stackID string) (Stack, error) {
+	if stackID == "" {
+		return nil, nil
+	}
+	var stack Stack
+	for pages := cfn.NewListStackResourcesPaginator(o.API, &cfn.ListStackResourcesInput{StackName: &stackID}); pages.HasMorePages(); {
+		page, err := pages.NextPage(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, r := range page.StackResourceSummaries {
+			stack = append(stack, StackResource{
+				LogicalID: aws.ToString(r.LogicalResourceId), PhysicalID: aws.ToString(r.PhysicalResourceId),
+				Type: aws.ToString(r.ResourceType), Status: string(r.ResourceStatus), Updated: aws.ToTime(r.LastUpdatedTimestamp),
+			})
+		}
+	}
+	slices.SortStableFunc(stack, func(a, b StackResource) int { return b.Updated.Compare(a.Updated) })
+	return stack, nil
+}
+
+// Find returns the resource that has a physical id.
+func (s Stack) Find(physicalID string) (StackResource, bool) {
+	for _, r := range s {
+		if r.PhysicalID == physicalID {
+			return r, true
+		}
+	}
+	return StackResource{}, false
+}
+
+var physicalIDs = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`arn:[\w:/-]+\w|\b[a-z]+-[0-9a-f]{8,40}\b`)
+})
+
+// Rename writes the template's logical ids into a message: in place of an ARN, and before a short id such as sg-1234abcd.
+func (s Stack) Rename(message string) string {
+	return physicalIDs().ReplaceAllStringFunc(message, func(id string) string {
+		switch r, ok := s.Find(id); {
+		case !ok:
+			return id
+		case strings.HasPrefix(id, "arn:"):
+			return r.LogicalID
+		default:
+			return r.LogicalID + " (" + id + ")"
+		}
+	})
+}
+
+// template returns the template that a stack is moving to, with its transforms applied.
+func (o *Observer) template(ctx context.Context, stackID string) (*template.Template, error) {
+	out, err := o.API.GetTemplate(ctx, &cfn.GetTemplateInput{StackName: &stackID, TemplateStage: types.TemplateStageProcessed})
+	if err != nil {
+		return nil, err
+	}
+	return template.Parse("the stack's template", []byte(aws.ToString(out.TemplateBody)))
+}

@@ -1,0 +1,43 @@
+package sim
+
+// Switches choose between behaviours that AWS does not document. The zero value is the likely side of each.
+type Switches struct {
+	// ECSLagsELB makes ECS refuse a target group for up to 45 s after ELB shows its load balancer.
+	ECSLagsELB bool
+	// ZeroWeightRefused makes ECS refuse a target group that is only forwarded to with weight 0.
+	ZeroWeightRefused bool
+	// IdenticalListDeploys starts a deployment even when UpdateService sends the list that the service has.
+	IdenticalListDeploys bool
+	// OmittedListClears empties the list when ChangeService, the native resource's update, has no LoadBalancers.
+	OmittedListClears bool
+	// StoredEntriesRevalidated checks the service's target groups on an update that does not send them.
+	StoredEntriesRevalidated bool
+	// RollbackKeepsList leaves the failed list on the service after a rollback, though no task carries it.
+	RollbackKeepsList bool
+	// RollbackUnderNewID rolls back in a new deployment instead of reviving the old one.
+	RollbackUnderNewID bool
+	// RollbackNeverStarts leaves a failed deployment as PRIMARY although rollback is on.
+	RollbackNeverStarts bool
+	// CompletesBeforeDrained completes a deployment while the old tasks' targets are still draining.
+	CompletesBeforeDrained bool
+	// UnusedTargetsFail replaces tasks whose target group has no load balancer, instead of waiting for one.
+	UnusedTargetsFail bool
+	// DeletedGroupPinsTasks keeps a deployment from stopping old tasks whose target group was deleted.
+	DeletedGroupPinsTasks bool
+
+	// InactiveRevisionsHidden makes a deregistered revision that no service uses impossible to describe or list.
+	InactiveRevisionsHidden bool
+	// SecondDeregisterFails refuses to deregister an INACTIVE revision.
+	SecondDeregisterFails bool
+	// NetworkModeEchoed reads back "bridge" for a task definition that gave no network mode.
+	NetworkModeEchoed bool
+	// DefaultsEchoed reads back DISABLED for EFS transit encryption and IAM, and "enabled" for version consistency.
+	DefaultsEchoed bool
+	// ContainersReordered reads back containers and secrets sorted by name.
+	ContainersReordered bool
+
+	// ShortPages cuts every page to two items, whatever size was asked for.
+	ShortPages bool
+	// ELBThrottlingCode makes ELB throttle with the code Throttling instead of ThrottlingException.
+	ELBThrottlingCode bool
+}

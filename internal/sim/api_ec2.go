@@ -159,3 +159,34 @@ func describeDHCPOptions(v *vpc) types.DhcpOptions {
 		Values: convert(servers, func(s string) types.AttributeValue { return types.AttributeValue{Value: &s} }),
 	}}}
 }
+
+// DescribeNetworkAcls is EC2's call, filtered by subnet. Each subnet has an ACL of its own.
+func (a *AWS) DescribeNetworkAcls(
+	ctx context.Context, in *ec2.DescribeNetworkAclsInput, _ ...func(*ec2.Options),
+) (*ec2.DescribeNetworkAclsOutput, error) {
+	r := request{action: "ec2:DescribeNetworkAcls", input: in, limit: limitEC2}
+	return serve(ctx, a, r, func(asOf instant) (*ec2.DescribeNetworkAclsOutput, error) {
+		found, err := lookUpEC2(&a.subnets, r.action, nil, in.Filters, "association.subnet-id", asOf, subnetNotFound)
+		return &ec2.DescribeNetworkAclsOutput{NetworkAcls: convert(found, describeACL)}, err
+	})
+}
+
+func describeACL(s *subnet) types.NetworkAcl {
+	out := types.NetworkAcl{
+		NetworkAclId: new("acl-" + strings.TrimPrefix(s.id, "subnet-")), VpcId: new(s.vpc.id),
+		Associations: []types.NetworkAclAssociation{{SubnetId: new(s.id)}},
+	}
+	add := func(number int32, egress bool, action types.RuleAction, protocol string, ports *types.PortRange) {
+		out.Entries = append(out.Entries, types.NetworkAclEntry{
+			RuleNumber: &number, Egress: &egress, RuleAction: action, Protocol: &protocol, PortRange: ports, CidrBlock: new("0.0.0.0/0"),
+		})
+	}
+	for i, port := range s.blockedPorts {
+		add(int32(i+1), false, types.RuleActionDeny, "6", &types.PortRange{From: &port, To: &port})
+	}
+	for _, egress := range []bool{false, true} {
+		add(100, egress, types.RuleActionAllow, "-1", nil)
+		add(32767, egress, types.RuleActionDeny, "-1", nil)
+	}
+	return out
+}

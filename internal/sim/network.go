@@ -31,15 +31,18 @@ type SubnetSpec struct {
 	VPC  string
 	Zone string // a name such as us-east-1a; the VPC's subnets take turns if empty
 	CIDR string // if empty, its addresses match every CIDR rule
+	// BlockedPorts are TCP ports that its network ACL denies inbound, ahead of a rule that allows all.
+	BlockedPorts []int32
 }
 
 type subnet struct {
 	record
-	vpc       *vpc
-	zone      string
-	cidr      netip.Prefix
-	lastHost  netip.Addr
-	addresses map[netip.Addr]bool
+	vpc          *vpc
+	zone         string
+	cidr         netip.Prefix
+	blockedPorts []int32
+	lastHost     netip.Addr
+	addresses    map[netip.Addr]bool
 }
 
 func vpcNotFound(id string) error {
@@ -102,7 +105,7 @@ func (a *AWS) CreateSubnet(spec SubnetSpec) (string, error) {
 	v.subnetsMade++
 	use(1, v)
 	s := &subnet{record: a.newRecord(a.newID(spec.ID, "subnet")), vpc: v, zone: zone, cidr: cidr.Masked()}
-	s.addresses = map[netip.Addr]bool{}
+	s.addresses, s.blockedPorts = map[netip.Addr]bool{}, slices.Clone(spec.BlockedPorts)
 	return a.subnets.add(s).id, nil
 }
 

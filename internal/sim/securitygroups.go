@@ -136,9 +136,10 @@ func (a *AWS) referTo(g *securityGroup, p Permission, n int) error {
 	return nil
 }
 
-// reaches reports whether the security groups at both ends let a TCP connection through.
+// reaches reports whether the network ACL and the security groups at both ends let a TCP connection through.
 func reaches(from, to endpoint, port int32) bool {
-	return from.permits(true, to, port) && to.permits(false, from, port)
+	blocked := to.subnet != nil && to.subnet != from.subnet && slices.Contains(to.subnet.blockedPorts, port)
+	return !blocked && from.permits(true, to, port) && to.permits(false, from, port)
 }
 
 func (e endpoint) permits(egress bool, peer endpoint, port int32) bool {

@@ -4,11 +4,17 @@
 export CGO_ENABLED := 0
 export GOFLAGS := $(filter-out -trimpath,$(GOFLAGS)) -trimpath
 
-ORG ?= Org
-TYPES ?= ecs-taskdef-efs ecs-service-lb
-VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+# Set these on the command line. The environment does not count: names such as VERSION are too common there.
+ORG = Org
+TYPES = ecs-taskdef-efs ecs-service-lb
+PASS_ROLES =
+PLATFORMS =
+DIST = dist
+RELEASE = release
+CFN = '$(CURDIR)/$(VENV)/bin/cfn'
+VERSION = $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 # The guard rail's engine has wheels for Python 3.11 everywhere, and for 3.12 on Linux.
-PYTHON ?= $(shell python3.11 -c 'print("python3.11")' 2>/dev/null || echo python3)
+PYTHON = $(shell python3.11 -c 'print("python3.11")' 2>/dev/null || echo python3)
 
 EMULATOR_VERSION := v0.0.0-20261030222936-bef5c4ba774d
 GOLANGCI_LINT_VERSION := v2.15.0
@@ -19,15 +25,19 @@ PYTHON_TOOLS := $(VENV)/installed-$(firstword $(shell cksum tools/requirements.t
 EMULATOR := .tools/bin/installed-emulator-$(EMULATOR_VERSION)
 GOLANGCI_LINT := .tools/bin/installed-golangci-lint-$(GOLANGCI_LINT_VERSION)
 
+NAME_BUILD = -ldflags '-X example.com/cfn-ecs/internal/build.version=$(VERSION)'
 STAMP = -org '$(ORG)' -version '$(VERSION)' -pass-roles '$(PASS_ROLES)'
 
-.PHONY: help build test lint tools dist submit release baseline soak bench clean
+.PHONY: help build install test lint tools dist package submit release generate baseline soak bench clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' Makefile
 
 build: ## Build the command as bin/cfn-ecs
-	go build -ldflags '-X example.com/cfn-ecs/internal/build.version=$(VERSION)' -o bin/cfn-ecs ./cmd/cfn-ecs
+	go build $(NAME_BUILD) -o bin/cfn-ecs ./cmd/cfn-ecs
+
+install: ## Install the command where `go install` does
+	go install $(NAME_BUILD) ./cmd/cfn-ecs
 
 test: tools ## Run every test, those with AWS's tools included; needs no AWS account
 	go test -tags tools -count 1 -timeout 45m ./...
@@ -42,17 +52,19 @@ lint: $(PYTHON_TOOLS) $(GOLANGCI_LINT) ## Lint the Go, Python and shell code; ne
 
 tools: $(PYTHON_TOOLS) $(EMULATOR) ## Install the pinned test tools into .tools/
 
-dist: ## Make a cfn project and package for each type in dist/ [ORG=Acme] [PASS_ROLES=arn,arn]
-	go run ./tools/pack dist $(STAMP)
+dist: ## Make a cfn project for each type in dist/ [ORG=Acme] [PASS_ROLES=arn,arn]
+	go run ./tools/pack dist $(STAMP) -out '$(DIST)'
 
-submit: $(PYTHON_TOOLS) dist ## Register the types in your AWS account [ORG] [PASS_ROLES] [TYPES] [REGION] [PROFILE]
-	set -e; for type in $(TYPES); do \
-		(cd "dist/$$type" && $(or $(CFN),'$(CURDIR)/$(VENV)/bin/cfn') submit --set-default \
-			$(if $(REGION),--region '$(REGION)') $(if $(PROFILE),--profile '$(PROFILE)')); \
-	done
+package: ## Make dist/*.zip, for deploy/register.yaml [ORG]
+submit: ## Register the types in your AWS account [ORG] [PASS_ROLES] [TYPES] [REGION] [PROFILE]
+package submit: $(PYTHON_TOOLS) dist
+	$(foreach type,$(TYPES),$(MAKE) -C '$(DIST)/$(type)' $@ CFN="$(CFN)" &&) true
 
 release: ## Make checksummed archives in release/ [ORG] [VERSION] [PLATFORMS=linux/amd64,...]
-	go run ./tools/pack release $(STAMP) $(if $(PLATFORMS),-platforms '$(PLATFORMS)')
+	go run ./tools/pack release $(STAMP) -platforms '$(PLATFORMS)' -out '$(RELEASE)'
+
+generate: ## Rewrite deploy/register.yaml after a change to a schema's permissions
+	go run ./tools/pack generate
 
 baseline: ## Record today's schemas as the ones that later changes must stay compatible with
 	cp schemas/*.json contract-tests/baseline/

@@ -49,7 +49,7 @@ func Path(t testing.TB, name string) string {
 	return path
 }
 
-// Command prepares a program that ends with the test. It inherits no AWS or proxy setting, so the developer's own
+// Command prepares a program that ends with the test. It inherits no AWS setting, so the developer's own
 // account is out of its reach; append Env to its environment to give it a mock.
 func Command(t testing.TB, name string, args ...string) *exec.Cmd {
 	t.Helper()
@@ -60,6 +60,14 @@ func Command(t testing.TB, name string, args ...string) *exec.Cmd {
 	cmd.Env = append(cmd.Env,
 		"AWS_CONFIG_FILE="+os.DevNull, "AWS_SHARED_CREDENTIALS_FILE="+os.DevNull, "AWS_EC2_METADATA_DISABLED=true",
 		"NO_PROXY=127.0.0.1", "no_proxy=127.0.0.1")
+	return cmd
+}
+
+// Make prepares a run of the Makefile in dir that takes no variable from the `make test` around it.
+func Make(t testing.TB, dir string, args ...string) *exec.Cmd {
+	t.Helper()
+	cmd := Command(t, "make", args...)
+	cmd.Dir, cmd.Env = dir, append(cmd.Env, "MAKEFLAGS=")
 	return cmd
 }
 

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v3"
+
+	"example.com/cfn-ecs/internal/schema"
+)
+
+func mustOptions(t *testing.T, args ...string) options {
+	o, err := parseOptions("dist", args)
+	require.NoError(t, err)
+	return o
+}
+
+func readText(t *testing.T, path ...string) string {
+	text, err := os.ReadFile(filepath.Join(path...))
+	require.NoError(t, err)
+	return string(text)
+}
+
+func TestBadSettingsAreRefusedBeforeAnythingIsWritten(t *testing.T) {
+	for _, c := range []struct{ flag, value, want string }{
+		{"-org", "", "use 2 to 64 letters and digits"},
+		{"-org", "my-team", "use 2 to 64 letters and digits"},
+		{"-org", "Dev", "CloudFormation reserves that name"},
+		{"-org", "aws", "CloudFormation reserves that name"},
+		{"-version", "feature/x", "it goes into file names"},
+		{"-pass-roles", "app-task", `"app-task" is not a role's ARN`},
+		{"-pass-roles", "*,arn:aws:iam::111122223333:user/app", `"arn:aws:iam::111122223333:user/app" is not`},
+		{"-platforms", "linux", `"linux" is not a platform`},
+	} {
+		out := filepath.Join(t.TempDir(), "dist")
+		assert.ErrorContains(t, run([]string{"dist", "-out", out, c.flag, c.value}), c.want)
+		assert.NoDirExists(t, out)
+	}
+	assert.ErrorContains(t, run(nil), "usage")
+}
+
+func TestRegisterTemplateMatchesTheSchemas(t *testing.T) {
+	fresh := filepath.Join(t.TempDir(), filepath.Base(registerTemplate))
+	require.NoError(t, render(fresh, projects(mustOptions(t))))
+	assert.Equal(t, readText(t, fresh), readText(t, "../..", registerTemplate), "run `make generate`")
+}
+
+func TestStampRenamesTheOrganisationEverywhere(t *testing.T) {
+	t.Chdir("../..")
+	for _, p := range projects(mustOptions(t, "-org", "Acme")) {
+		dir := t.TempDir()
+		require.NoError(t, stamp(p, dir))
+		for _, name := range []string{".rpdk-config", p.FileStem() + ".json", "resource-role.yaml", "template.yml", "Makefile"} {
+			assert.Contains(t, readText(t, dir, name), "Acme::ECS::"+p.Resource, name)
+			assert.NotContains(t, readText(t, dir, name), "Org::", name)
+		}
+		assert.Contains(t, readText(t, dir, "resource-role.yaml"), `Default: "Acme"`)
+	}
+}
+
+func TestAnUpdateInputIsItsCreateInputWithChanges(t *testing.T) {
+	from, to := t.TempDir(), t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(from, "inputs_1_create.json"), []byte(`{"Kept": 1, "Tags": [1, 2]}`), 0o644))
+	require.NoError(t, os.WriteFile(filepath.Join(from, "inputs_1_update.json"), []byte(`{"Tags": [3]}`), 0o644))
+	require.NoError(t, stampInputs(from, to))
+	assert.JSONEq(t, `{"Kept": 1, "Tags": [1, 2]}`, readText(t, to, "inputs_1_create.json"))
+	assert.JSONEq(t, `{"Kept": 1, "Tags": [3]}`, readText(t, to, "inputs_1_update.json"))
+}
+
+func TestRoleHoldsThePermissionsAndNarrowsPassRole(t *testing.T) {
+	const plain = `{Effect: Allow, Action: [ecs:A, ecs:B], Resource: "*"}`
+	const passing = `{Effect: Allow, Action: [iam:PassRole], Resource: PassRoles,
+		Condition: {StringEquals: {iam:PassedToService: ecs-tasks.amazonaws.com}}}`
+	for _, c := range []struct {
+		create  schema.Handler
+		want    string
+		seconds int
+	}{
+		{schema.Handler{Permissions: []string{"ecs:B", "ecs:A"}, TimeoutInMinutes: 2}, plain, 3600},
+		{schema.Handler{Permissions: []string{"ecs:B", passRole}, TimeoutInMinutes: 100}, plain + "," + passing, 7000},
+		{schema.Handler{Permissions: []string{"ecs:B"}, TimeoutInMinutes: 2160}, plain, 43200},
+	} {
+		p := projects(mustOptions(t))[0]
+		p.handlers = map[string]schema.Handler{"create": c.create, "read": {Permissions: []string{"ecs:A"}}}
+		path := filepath.Join(t.TempDir(), "resource-role.yaml")
+		require.NoError(t, render(path, p))
+
+		var template, want any
+		require.NoError(t, yaml.Unmarshal([]byte(readText(t, path)), &template))
+		require.NoError(t, yaml.Unmarshal([]byte("["+c.want+"]"), &want))
+		role := dig(template, "Resources", "ExecutionRole", "Properties")
+		assert.Equal(t, c.seconds, dig(role, "MaxSessionDuration"))
+		assert.Equal(t, want, dig(dig(role, "Policies").([]any)[0], "PolicyDocument", "Statement"))
+	}
+}
+
+func dig(value any, keys ...string) any {
+	for _, key := range keys {
+		value = value.(map[string]any)[key]
+	}
+	return value
+}

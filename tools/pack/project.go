@@ -1,0 +1,63 @@
+package main
+
+import (
+	"slices"
+	"strings"
+
+	"example.com/cfn-ecs/internal/schema"
+	"example.com/cfn-ecs/schemas"
+)
+
+const passRole = "iam:PassRole"
+
+// project is one resource type, as the templates see it.
+type project struct {
+	Folder    string   // under cmd/, contract-tests/inputs/ and dist/
+	Resource  string   // the last part of the type name
+	Org       string   // the first part
+	PassRoles []string // the roles that it may pass
+
+	schema   []byte
+	handlers map[string]schema.Handler
+}
+
+func projects(o options) []project {
+	newProject := func(folder, resource string, text []byte) project {
+		return project{folder, resource, o.org, o.passRoles, o.rename(text), schema.MustParse(text).Handlers}
+	}
+	return []project{
+		newProject("ecs-taskdef-efs", "TaskDefinitionEFS", schemas.TaskDefinitionEFS),
+		newProject("ecs-service-lb", "ServiceLoadBalancerAttach", schemas.ServiceLoadBalancerAttach),
+	}
+}
+
+func (p project) TypeName() string { return p.Org + "::ECS::" + p.Resource }
+
+// FileStem is what cfn names a type's schema and its package.
+func (p project) FileStem() string { return strings.ToLower(p.Org + "-ecs-" + p.Resource) }
+
+// permissions are those of all five handlers, sorted.
+func (p project) permissions() []string {
+	var all []string
+	for _, h := range p.handlers {
+		all = append(all, h.Permissions...)
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// Actions are the permissions but for iam:PassRole, which gets a narrower statement of its own.
+func (p project) Actions() []string {
+	return slices.DeleteFunc(p.permissions(), func(action string) bool { return action == passRole })
+}
+
+func (p project) PassesRoles() bool { return slices.Contains(p.permissions(), passRole) }
+
+// SessionSeconds follows `cfn generate`: 70 s for each minute of the longest timeout, within IAM's 1 to 12 hours.
+func (p project) SessionSeconds() int {
+	seconds := 3600
+	for _, h := range p.handlers {
+		seconds = max(seconds, 70*h.TimeoutInMinutes)
+	}
+	return min(seconds, 12*3600)
+}

@@ -1,0 +1,84 @@
+// Package cfnecs_test holds the packages to the layers that docs/architecture.md draws.
+package cfnecs_test
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const module = "example.com/cfn-ecs/"
+
+// leaves may be imported by every package but the simulator.
+var leaves = []string{"awserr", "build", "finding", "schemas"}
+
+// mayImport lists, for each layered package, what else of ours it may import.
+var mayImport = map[string][]string{
+	"awserr":          {},
+	"build":           {},
+	"finding":         {},
+	"schemas":         {},
+	"schema":          {},
+	"template":        {},
+	"diagnose":        {},
+	"provider":        {"schema"},
+	"observe":         {"diagnose", "template"},
+	"ecs-service-lb":  {"provider", "observe", "diagnose", "schema"},
+	"ecs-taskdef-efs": {"provider", "observe", "diagnose", "schema"},
+	"doctor":          {"observe", "diagnose"},
+	"check":           {"template", "diagnose", "cfnhup", "legacy", "schema"},
+	"migrate":         {"template", "check", "cfnhup", "legacy", "schema"},
+	"rehearse":        {"ecs-service-lb", "ecs-taskdef-efs", "provider", "provider/caller", "template", "legacy", "schema", "sim"},
+}
+
+// goList returns the words that `go list` prints.
+func goList(t *testing.T, args ...string) []string {
+	output, err := exec.CommandContext(t.Context(), "go", append([]string{"list"}, args...)...).Output()
+	require.NoError(t, err, "go list %v", args)
+	return strings.Fields(string(output))
+}
+
+// short is our package's name in the tables above.
+func short(path string) string {
+	return strings.NewReplacer(module, "", "internal/", "", "resource-types/", "").Replace(path)
+}
+
+func TestPackagesImportOnlyTheLayersBelow(t *testing.T) {
+	judged := 0
+	for _, line := range goList(t, "-f", `{{.ImportPath}},{{join .Imports ","}}`, "./...") {
+		paths := strings.Split(line, ",")
+		allowed, layered := mayImport[short(paths[0])]
+		if !layered {
+			continue
+		}
+		judged++
+		for _, path := range paths[1:] {
+			if strings.HasPrefix(path, module) {
+				assert.Contains(t, slices.Concat(allowed, leaves), short(path), "imported by %s", paths[0])
+			}
+		}
+	}
+	assert.Len(t, mayImport, judged, "the table names a package that does not exist")
+}
+
+func TestTheSimulatorKnowsOnlyTheSDK(t *testing.T) {
+	modules := goList(t, "-deps", "-f", `{{if .Module}}{{.ImportPath}}{{end}}`, "./internal/sim")
+	require.NotEmpty(t, modules)
+	for _, path := range modules {
+		assert.Regexp(t, `^(github.com/aws/(aws-sdk-go-v2|smithy-go)|`+module+`internal/sim)(/|$)`, path)
+	}
+}
+
+func TestTheLambdaBinariesHoldNeitherTheSimulatorNorTheCommand(t *testing.T) {
+	paths := goList(t, "-deps", "./cmd/ecs-service-lb", "./cmd/ecs-taskdef-efs")
+	require.Contains(t, paths, module+"internal/provider")
+	for _, path := range paths {
+		// The SDK's config package would read the Lambda's own credentials, which are not the user's.
+		assert.NotRegexp(t, `^(testing|github.com/spf13/cobra|github.com/aws/aws-sdk-go-v2/config)$`, path)
+		assert.NotRegexp(t, `^`+module+`(cmd/cfn-ecs|internal/(sim|rehearse|check|doctor|migrate|provider/caller))(/|$)`, path)
+	}
+}

@@ -57,7 +57,12 @@ func (r *Request) failed(err error) response {
 // stepped answers for one step of Create, Update or Delete.
 func (r *Request) stepped(event Event, err error, state any) (response, error) {
 	switch {
-	case awserr.Transient(err) && r.Claimed() != nil && r.Now.Before(r.Deadline):
+	case awserr.Transient(err) && r.Claimed() != nil:
+		if !r.Now.Before(r.Deadline) {
+			// A code that CloudFormation retries could restart the operation without its state.
+			return response{}, Fail(NotStabilized, "AWS was still failing when the operation's time ran out: %s "+
+				"Run the operation again.", asFailure(err).Message)
+		}
 		r.memory.Setbacks++
 		event = Again(min(r.backoff(), r.Deadline.Sub(r.Now)), "Trying again: %s", asFailure(err).Message)
 	case err != nil:

@@ -1,0 +1,86 @@
+package observe
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
+	cfn "github.com/aws/aws-sdk-go-v2/service/cloudformation"
+	cfntypes "github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
+
+	"example.com/cfn-ecs/internal/awserr"
+	"example.com/cfn-ecs/internal/template"
+	"example.com/cfn-ecs/schemas"
+)
+
+// NewOwner returns the logical id of the resource to which a stack update gives a service's list, in place of the
+// attachment that is being deleted: the service itself, or another attachment. It is "" if there is none.
+//
+// A wrong "" would take a service out of its load balancer, so every error is passed on, and a LoadBalancers property
+// whose value cannot be worked out counts as an owner.
+func (o *Observer) NewOwner(ctx context.Context, stackID string, leaving StackResource, service *types.Service) (string, error) {
+	if stackID == "" {
+		return "", nil
+	}
+	out, err := o.API.DescribeStacks(ctx, &cfn.DescribeStacksInput{StackName: &stackID})
+	if awserr.KindOf(err) == awserr.Invalid && strings.Contains(awserr.Message(err), "does not exist") {
+		return "", nil
+	}
+	if err != nil || len(out.Stacks) == 0 || !strings.HasPrefix(string(out.Stacks[0].StackStatus), "UPDATE_") {
+		return "", err
+	}
+	stack, err := o.Stack(ctx, stackID)
+	if err != nil {
+		return "", err
+	}
+	t, err := o.template(ctx, stackID)
+	if err != nil {
+		return "", err
+	}
+
+	evaluator := template.NewEvaluator(t, stackInputs(out.Stacks[0]))
+	for _, r := range stack {
+		declared := t.Resource(r.LogicalID)
+		if declared == nil || evaluator.Exists(declared) == template.False ||
+			r.LogicalID == leaving.LogicalID && r.PhysicalID == leaving.PhysicalID {
+			continue
+		}
+		if schemas.IsAttachment(r.Type) && attaches(r.PhysicalID, service) {
+			return r.LogicalID, nil
+		}
+		if r.Type == "AWS::ECS::Service" && r.PhysicalID == aws.ToString(service.ServiceArn) {
+			properties, _ := evaluator.Eval(declared.Properties) // a part that fails is unknown
+			if list := properties.Get("LoadBalancers"); list.Kind == template.Unknown || len(list.Items) > 0 {
+				return r.LogicalID, nil
+			}
+		}
+	}
+	return "", nil
+}
+
+// attaches reports whether an attachment's identifier names the service.
+func attaches(identifier string, service *types.Service) bool {
+	cluster, name, _ := strings.Cut(identifier, "|")
+	return ShortName(cluster) == ShortName(aws.ToString(service.ClusterArn)) && ShortName(name) == aws.ToString(service.ServiceName)
+}
+
+// stackInputs is what a stack's conditions can depend on.
+func stackInputs(stack cfntypes.Stack) template.Inputs {
+	parameters := map[string]string{}
+	for _, p := range stack.Parameters {
+		if value := aws.ToString(cmp.Or(p.ResolvedValue, p.ParameterValue)); value != "****" { // NoEcho
+			parameters[aws.ToString(p.ParameterKey)] = value
+		}
+	}
+	id, _ := arn.Parse(aws.ToString(stack.StackId))
+	pseudo := map[string]string{
+		"AWS::Partition": id.Partition, "AWS::Region": id.Region, "AWS::AccountId": id.AccountID,
+		"AWS::StackName": aws.ToString(stack.StackName),
+	}
+	return template.Inputs{Parameters: parameters, Resolve: func(s template.Symbol) (template.Value, bool) {
+		return template.Text(pseudo[s.Name]), s.Kind == template.PseudoSymbol && pseudo[s.Name] != ""
+	}}
+}

@@ -1,0 +1,89 @@
+package observe
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
+
+	"example.com/cfn-ecs/internal/diagnose"
+)
+
+var unhealthyEvent = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`is unhealthy in \(?target-group \(?([^ ()]+)\) due to \(reason (.*?)\.?\)\.?$`)
+})
+
+// Events returns a service's events from a time on, the newest first.
+func Events(service *types.Service, since time.Time) []types.ServiceEvent {
+	events := slices.DeleteFunc(slices.Clone(service.Events), func(e types.ServiceEvent) bool {
+		return aws.ToTime(e.CreatedAt).Before(since)
+	})
+	slices.SortStableFunc(events, func(a, b types.ServiceEvent) int { return aws.ToTime(b.CreatedAt).Compare(aws.ToTime(a.CreatedAt)) })
+	return events
+}
+
+// Symptoms gathers what has gone wrong since a time with a service's tasks, and with their targets under entries.
+// Failing targets come and go, and after a rollback none is left, so the service's events count too.
+func (o *Observer) Symptoms(ctx context.Context, service *types.Service, entries []types.LoadBalancer, since time.Time) (
+	diagnose.Symptoms, error,
+) {
+	var s diagnose.Symptoms
+	running, err := o.Tasks(ctx, service, types.DesiredStatusRunning)
+	errs := []error{o.tolerate(err)}
+	for _, entry := range entries {
+		targets, err := o.Targets(ctx, aws.ToString(entry.TargetGroupArn))
+		errs = append(errs, o.tolerate(err))
+		for _, reason := range targets.Count(running, entry).Faults {
+			s.Targets = append(s.Targets, diagnose.TargetFault{Group: known(entry.TargetGroupArn), Reason: reason})
+		}
+	}
+
+	for _, event := range Events(service, since) {
+		message := aws.ToString(event.Message)
+		if match := unhealthyEvent().FindStringSubmatch(message); match != nil {
+			s.Targets = append(s.Targets, diagnose.TargetFault{Group: diagnose.Known(match[1]), Reason: match[2]})
+		} else if strings.Contains(message, "unable to") || strings.Contains(message, "failed to register") ||
+			strings.Contains(message, "NOT FOUND") {
+			s.Events = append(s.Events, message)
+		}
+	}
+
+	stopped, err := o.Tasks(ctx, service, types.DesiredStatusStopped)
+	slices.SortStableFunc(stopped, func(a, b Task) int { return aws.ToTime(b.CreatedAt).Compare(aws.ToTime(a.CreatedAt)) })
+	for _, task := range stopped {
+		if task.faulted() && !aws.ToTime(task.CreatedAt).Before(since) {
+			s.Stopped = append(s.Stopped, task.stop())
+		}
+	}
+	return s, errors.Join(append(errs, o.tolerate(err))...)
+}
+
+// faulted tells a task that failed from one that a deployment, a scaling or a person stopped.
+func (t Task) faulted() bool {
+	return t.StopCode == types.TaskStopCodeTaskFailedToStart || t.StopCode == types.TaskStopCodeEssentialContainerExited ||
+		strings.Contains(aws.ToString(t.StoppedReason), "health checks")
+}
+
+func (t Task) stop() diagnose.StoppedTask {
+	stop := diagnose.StoppedTask{Reason: aws.ToString(t.StoppedReason)}
+	if t.StartedAt != nil && t.StoppingAt != nil {
+		stop.Lived = t.StoppingAt.Sub(*t.StartedAt)
+	}
+	if t.StopCode != types.TaskStopCodeEssentialContainerExited {
+		return stop
+	}
+	for _, c := range t.Containers {
+		if aws.ToInt32(c.ExitCode) != 0 {
+			detail := fmt.Sprintf("%s exited with code %d: %s", aws.ToString(c.Name), *c.ExitCode, aws.ToString(c.Reason))
+			stop.Reason += " (" + strings.TrimSuffix(detail, ": ") + ")"
+		}
+	}
+	return stop
+}

@@ -1,0 +1,210 @@
+package servicelb
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
+
+	"example.com/cfn-ecs/internal/observe"
+	"example.com/cfn-ecs/internal/provider"
+)
+
+const (
+	// settleTime is how long ECS may go on showing a service as it was before the operation began. Until it has
+	// passed, no conclusion rests on one read alone.
+	settleTime = 5 * time.Second
+	// lastLook is how long past a time-out a failing call is retried, so that the time-out can be explained.
+	lastLook = time.Minute
+)
+
+// progress is an operation's state. Callback contexts in flight outlive a release: add fields, and change none.
+type progress struct {
+	// Due says that the list was seen to need a write, when Baseline was the PRIMARY deployment. It is stored before
+	// the write, so that a replay knows a matching list for its own work.
+	Due      bool   `json:"due,omitempty"`
+	Baseline string `json:"baseline,omitempty"`
+	Vetted   bool   `json:"vetted,omitempty"` // the checks before a write have passed
+	Forced   bool   `json:"forced,omitempty"` // the write must start a deployment though the list matches
+
+	Watch observe.Watch `json:"watch,omitzero"`
+
+	Following  time.Time `json:"following,omitzero"` // when the list was first right
+	Deployment string    `json:"deployment,omitempty"`
+	Created    time.Time `json:"created,omitzero"` // of Deployment, by ECS's clock
+	Astray     time.Time `json:"astray,omitzero"`  // since when a complete deployment's tasks have not been where they should
+	Undone     int       `json:"undone,omitempty"` // how often ECS has undone our write
+
+	Taken entries        `json:"taken,omitempty"`  // what a Delete with only an identifier found
+	Gone  []string       `json:"gone,omitempty"`   // deleted groups that a rollback cannot restore
+	Drain map[string]int `json:"delays,omitempty"` // deregistration delays in seconds, by group
+}
+
+// change is one invocation of Create, Update or Delete.
+type change struct {
+	settings
+	*progress
+	request           *provider.Request
+	api               api
+	see               *observe.Observer
+	previous, desired entries
+	service           *types.Service
+}
+
+func (h handlers) change(ctx context.Context, r *provider.Request, p *progress, from, to provider.Model) (provider.Event, error) {
+	s, settingsErr := readSettings(r.Desired)
+	previous, previousErr := readEntries(from)
+	desired, desiredErr := readEntries(to)
+	if err := errors.Join(settingsErr, previousErr, desiredErr); err != nil {
+		return provider.Event{}, err
+	}
+	client := h.connect(r)
+	c := &change{
+		settings: s, progress: p, request: r, api: client, see: &observe.Observer{API: client},
+		previous: previous.plus(p.Taken),
+		desired:  desired.where(func(e entry) bool { return !slices.Contains(p.Gone, e.Group) }),
+	}
+	event, err := c.step(ctx)
+	if len(c.see.Denied) > 0 {
+		r.Log.Warn("not checked, for want of permission", "permissions", c.see.Denied)
+	}
+	return event, err
+}
+
+func (c *change) step(ctx context.Context) (event provider.Event, err error) {
+	c.request.Deadline = c.deadline().Add(lastLook)
+	c.service, err = c.see.Service(ctx, c.Cluster, c.Service)
+	switch {
+	case errors.Is(err, observe.ErrNoService):
+		return c.serviceGone()
+	case err != nil:
+		return event, err
+	case c.request.Claimed() == nil:
+		return c.claim()
+	case c.Deployment != "":
+		return c.follow(ctx)
+	}
+
+	if c.request.Action == provider.Delete && c.request.Desired["LoadBalancers"] == nil {
+		c.Taken = c.Taken.plus(liveEntries(c.service))
+		c.previous = c.Taken
+	}
+	switch {
+	case c.Due && c.written():
+		c.pin()
+		return c.follow(ctx)
+	case c.Due:
+		return c.write(ctx)
+	case c.listIsRight() || c.stripped():
+		return c.withoutWrite(ctx)
+	default:
+		return c.checkpoint()
+	}
+}
+
+func (c *change) claim() (provider.Event, error) {
+	if live := liveEntries(c.service); len(live) > 0 {
+		return provider.Event{}, provider.Fail(provider.AlreadyExists,
+			"Service %s already has target group %s, and one resource owns a service's whole list. Add the entries to the "+
+				"attachment or LoadBalancers property that owns it, or import the service's list as this resource, by Cluster and Service.",
+			c.Service, live[0].Group)
+	}
+	if len(c.service.LoadBalancers) > 0 {
+		return provider.Event{}, provider.Fail(provider.InvalidRequest,
+			"Service %s is behind a Classic Load Balancer, which ECS cannot combine with target groups. "+
+				"Attach the groups to a new service, and move the traffic to it.", c.Service)
+	}
+	c.request.Claim(provider.Model{"Cluster": c.Cluster, "Service": c.Service})
+	return c.checkpoint()
+}
+
+func (c *change) checkpoint() (provider.Event, error) {
+	c.Due, c.Baseline = true, aws.ToString(observe.Primary(c.service).Id)
+	return provider.Again(time.Second, "Preparing to change the service's target groups"), nil
+}
+
+// withoutWrite goes on from a list that this operation has never seen in need of a write.
+func (c *change) withoutWrite(ctx context.Context) (provider.Event, error) {
+	switch {
+	case !c.settled():
+		return c.settle()
+	case c.stripped():
+		return provider.Event{}, c.noEntries()
+	}
+	if c.Following.IsZero() {
+		c.Following = c.request.Now
+	}
+	if !c.goingBack() {
+		return c.follow(ctx)
+	}
+	// Nothing to undo, though ECS may still be draining tasks from a group that the stack deletes next.
+	draining, err := c.draining(ctx)
+	switch {
+	case err != nil:
+		return provider.Event{}, err
+	case draining > 0:
+		return c.awaitDraining(ctx, draining)
+	case c.request.Action == provider.Delete && len(liveEntries(c.service)) == 0:
+		return provider.Event{}, c.noEntries()
+	}
+	return c.done()
+}
+
+func (c *change) serviceGone() (provider.Event, error) {
+	switch {
+	case c.request.Rollback:
+		return provider.Done(c.request.Desired), nil
+	case c.request.Action == provider.Delete && c.Due:
+		return provider.Done(nil), nil
+	}
+	return provider.Event{}, c.noService()
+}
+
+func (c *change) done() (provider.Event, error) {
+	return provider.Done(model(c.Cluster, c.Service, c.service, entries{}.plus(c.desired))), nil
+}
+
+// goingBack is true of a rollback and a Delete. Neither fails because the application is unhealthy.
+func (c *change) goingBack() bool { return c.request.Rollback || c.request.Action == provider.Delete }
+
+// stripped is true of an Update whose resource no longer exists.
+func (c *change) stripped() bool {
+	return c.request.Action == provider.Update && !c.request.Rollback && len(liveEntries(c.service)) == 0
+}
+
+// leaving returns the entries that the operation removes.
+func (c *change) leaving() entries { return c.previous.minus(c.desired) }
+
+// listIsRight reports whether the service has all that is desired and nothing that is leaving.
+func (c *change) listIsRight() bool {
+	live := liveEntries(c.service)
+	return len(c.desired.minus(live)) == 0 && len(live.minus(c.leaving())) == len(live)
+}
+
+// written reports whether the write that is due has been made, though we never saw its answer.
+func (c *change) written() bool {
+	return c.listIsRight() && (!c.Forced || aws.ToString(observe.Primary(c.service).Id) != c.Baseline)
+}
+
+func (c *change) age() time.Duration { return c.request.Now.Sub(c.request.Started) }
+
+func (c *change) settled() bool { return c.age() > settleTime }
+
+func (c *change) settle() (provider.Event, error) {
+	return provider.Again(settleTime-c.age()+time.Millisecond, "Reading the service again, since ECS may answer with older state"), nil
+}
+
+// deadline is when the operation must end, as far as is known so far.
+func (c *change) deadline() time.Time {
+	if c.Following.IsZero() {
+		return c.request.Started.Add(c.associationTimeout() + c.deploymentTimeout())
+	}
+	longest := 0
+	for _, seconds := range c.Drain {
+		longest = max(longest, seconds)
+	}
+	return c.Following.Add(c.deploymentTimeout() + time.Duration(longest)*time.Second)
+}

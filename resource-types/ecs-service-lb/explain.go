@@ -1,0 +1,89 @@
+package servicelb
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+
+	"example.com/cfn-ecs/internal/diagnose"
+	"example.com/cfn-ecs/internal/finding"
+	"example.com/cfn-ecs/internal/observe"
+	"example.com/cfn-ecs/internal/provider"
+)
+
+// Once an operation has failed, a call that fails only makes its message shorter. So this file drops errors.
+
+// fail ends the operation, in the template's logical ids where the stack can be read.
+func (c *change) fail(ctx context.Context, code provider.Code, headline string, problems []string) error {
+	stack, _ := c.see.Stack(ctx, c.request.StackID)
+	return provider.Refuse(code, headline, renamed(stack, problems))
+}
+
+func renamed(stack observe.Stack, problems []string) []string {
+	for i, problem := range problems {
+		problems[i] = stack.Rename(problem)
+	}
+	return problems
+}
+
+// unforwarded fails for groups that nothing forwards to. ending says why the wait stops.
+func (c *change) unforwarded(
+	stack observe.Stack, routes diagnose.List[diagnose.Route], unused entries, groups observe.Groups, ending string,
+) error {
+	service := diagnose.Service{ID: diagnose.Known(aws.ToString(c.service.ServiceArn))}
+	var problems []string
+	for i, e := range groups.Entries(unused.items()) {
+		problem := diagnose.Forwarded(service, e, routes).Text()
+		if !slices.Contains(c.desired, unused[i]) {
+			problem += " That group was attached outside this template, but ECS checks the whole list: or else detach it."
+		} else if slices.Contains(c.previous, unused[i]) {
+			problem += " That group was attached before, but ECS checks the whole list: or else remove its entry."
+		}
+		problems = append(problems, problem)
+	}
+	return provider.Refuse(provider.NotStabilized, ending, renamed(stack, slices.Compact(problems)))
+}
+
+func (c *change) associationTimedOut() string {
+	return fmt.Sprintf("AssociationTimeoutSeconds (%d) have passed.", c.AssociationTimeoutSeconds)
+}
+
+// explain fails for a deployment that went wrong, with the causes that ECS and ELB still show.
+func (c *change) explain(ctx context.Context, headline string) error {
+	list := c.desired.plus(liveEntries(c.service)) // one unhealthy group is enough to stop a task
+	since := c.Created
+	if c.Deployment == "" {
+		since = aws.ToTime(observe.Primary(c.service).CreatedAt)
+	}
+	symptoms, _ := c.see.Symptoms(ctx, c.service, list.items(), since)
+	service, _ := c.see.ServiceFacts(ctx, c.service)
+	groups, err := c.see.TargetGroups(ctx, list.groups())
+	_ = c.see.Surroundings(ctx, c.service, &service, groups)
+
+	problems := finding.Texts(diagnose.Explain(service, groups.Entries(list.items()), symptoms))
+	for _, arn := range list.groups() {
+		if _, exists := groups[arn]; !exists && err == nil {
+			problems = append(problems, "Target group "+arn+" was deleted while in use. Create it anew, or remove its entry.")
+		}
+	}
+	if outcome, _ := c.judge(); len(problems) == 0 && (outcome == rolling || outcome == complete) {
+		primary := observe.Primary(c.service)
+		problems = append(problems, fmt.Sprintf("%d of %d new tasks are running, and ECS reports no fault. If the rollout is only slow, "+
+			"raise DeploymentTimeoutSeconds; otherwise see the service's events.", primary.RunningCount, primary.DesiredCount))
+	}
+	return c.fail(ctx, provider.NotStabilized, headline, problems)
+}
+
+// names lists target groups by the names in their ARNs, for a progress message.
+func names(arns []string) string {
+	short := slices.Clone(arns)
+	for i, arn := range arns {
+		if parts := strings.Split(arn, "/"); len(parts) == 3 {
+			short[i] = parts[1]
+		}
+	}
+	return diagnose.Names(short)
+}

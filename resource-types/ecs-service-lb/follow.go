@@ -1,0 +1,206 @@
+package servicelb
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
+
+	"example.com/cfn-ecs/internal/observe"
+	"example.com/cfn-ecs/internal/provider"
+)
+
+const (
+	// astrayTime is how long a complete deployment's tasks may seem to be in the wrong groups before we believe it.
+	astrayTime = 60 * time.Second
+	// maxRewrites bounds how often a rollback or Delete sends its list again after ECS has undone it.
+	maxRewrites = 2
+)
+
+// pin makes the PRIMARY deployment the one to follow.
+func (c *change) pin() {
+	primary := observe.Primary(c.service)
+	c.Deployment, c.Created = aws.ToString(primary.Id), aws.ToTime(primary.CreatedAt)
+	if c.Following.IsZero() {
+		c.Following = c.request.Now
+	}
+}
+
+// follow judges the deployment, then the targets, then draining. A stable service with a matching list is not yet a success.
+func (c *change) follow(ctx context.Context) (provider.Event, error) {
+	switch outcome, why := c.judge(); outcome {
+	case rolling:
+		return c.awaitDeployment(ctx)
+	case failed, undone:
+		return c.setback(ctx, outcome, why)
+	case complete:
+	}
+
+	census, err := c.census(ctx)
+	if err != nil {
+		return provider.Event{}, err
+	}
+	if !census.astray {
+		c.Astray = time.Time{}
+	} else if c.Astray.IsZero() {
+		c.Astray = c.request.Now
+	} else if c.request.Now.Sub(c.Astray) >= astrayTime {
+		return c.setback(ctx, undone, "The service lists its target groups as it should, but its running tasks are not registered "+
+			"that way: ECS has gone back to an earlier deployment.")
+	}
+	if len(census.lacking) > 0 || census.astray {
+		return c.wait(ctx, c.healthPace(), "Waiting for healthy targets in "+names(census.lacking.groups()))
+	}
+
+	draining, err := c.draining(ctx)
+	switch {
+	case err != nil:
+		return provider.Event{}, err
+	case draining > 0:
+		return c.awaitDraining(ctx, draining)
+	}
+	return c.done()
+}
+
+// census is how the PRIMARY deployment's tasks stand in the desired groups.
+type census struct {
+	lacking entries // those without healthy targets
+	astray  bool    // some group has none of the running tasks
+}
+
+func (c *change) census(ctx context.Context) (census, error) {
+	var result census
+	if len(c.desired) == 0 || c.service.DesiredCount == 0 {
+		return result, nil
+	}
+	tasks, err := c.see.Tasks(ctx, c.service, types.DesiredStatusRunning)
+	if err != nil {
+		return result, err
+	}
+	// With deferred cleanup, an older deployment's tasks outlive the completion of ours.
+	tasks = slices.DeleteFunc(tasks, func(t observe.Task) bool {
+		return slices.ContainsFunc(c.service.Deployments, func(d types.Deployment) bool {
+			return aws.ToString(d.Status) != "PRIMARY" && aws.ToString(d.Id) == aws.ToString(t.StartedBy)
+		})
+	})
+	for _, e := range c.desired {
+		targets, err := c.see.Targets(ctx, e.Group)
+		if err != nil {
+			return result, err
+		}
+		// Targets that are still starting in a complete deployment come from scaling out, which may never stop.
+		count := targets.Count(tasks, e.item())
+		if count.Healthy == 0 || len(count.Faults) > 0 {
+			result.lacking = append(result.lacking, e)
+		}
+		result.astray = result.astray || count.Unregistered > 0 && count.Healthy+count.Starting+len(count.Faults) == 0
+	}
+	return result, nil
+}
+
+// draining counts the service's targets in the groups that it is leaving. The stack may delete those next, and ECS
+// stalls on a group that is deleted under its tasks.
+func (c *change) draining(ctx context.Context) (int, error) {
+	var tasks []observe.Task
+	count, listed, staying := 0, false, c.desired.plus(liveEntries(c.service)).groups()
+	for _, e := range c.leaving().where(func(e entry) bool { return !slices.Contains(staying, e.Group) }) {
+		targets, err := c.see.Targets(ctx, e.Group)
+		if err == nil && len(targets) > 0 && !listed {
+			tasks, err = c.unstoppedTasks(ctx)
+			listed = true
+		}
+		if err != nil {
+			return 0, err
+		}
+		for _, task := range tasks {
+			if _, registered := targets.Of(task, e.item()); registered {
+				count++
+			}
+		}
+	}
+	return count, nil
+}
+
+// unstoppedTasks lists running tasks first, so that one which begins to stop between the two lists is in the second.
+func (c *change) unstoppedTasks(ctx context.Context) ([]observe.Task, error) {
+	tasks, err := c.see.Tasks(ctx, c.service, types.DesiredStatusRunning)
+	if err != nil {
+		return nil, err
+	}
+	stopping, err := c.see.Tasks(ctx, c.service, types.DesiredStatusStopped)
+	// A stopped task's address may be another's by now.
+	return append(tasks, slices.DeleteFunc(stopping, func(t observe.Task) bool { return aws.ToString(t.LastStatus) == "STOPPED" })...), err
+}
+
+func (c *change) awaitDraining(ctx context.Context, targets int) (provider.Event, error) {
+	if late, err := c.late(ctx); err != nil {
+		return provider.Event{}, err
+	} else if late {
+		// What the template asks for is in place and serving; failing would only take it away.
+		return c.giveUp(fmt.Sprintf("%d of the service's targets are still in groups that it has left.", targets))
+	}
+	return provider.Again(c.untilDeadline(c.drainingPace(ctx)), "Waiting for tasks to drain from %s", names(c.leaving().groups())), nil
+}
+
+func (c *change) awaitDeployment(ctx context.Context) (provider.Event, error) {
+	phase, pace := c.deploymentPace(ctx)
+	return c.wait(ctx, pace, "Waiting for the deployment: "+phase)
+}
+
+// wait polls again, unless the deployment's time is up.
+func (c *change) wait(ctx context.Context, pace time.Duration, message string) (provider.Event, error) {
+	switch late, err := c.late(ctx); {
+	case err != nil:
+		return provider.Event{}, err
+	case !late:
+		return provider.Again(c.untilDeadline(pace), "%s", message), nil
+	case c.goingBack():
+		return c.giveUp("The list is as it should be, but the deployment did not finish in time.")
+	}
+	return provider.Event{}, c.explain(ctx, fmt.Sprintf(
+		"The deployment did not reach healthy targets within DeploymentTimeoutSeconds (%d).", c.DeploymentTimeoutSeconds))
+}
+
+// late reports whether the deadline has passed, once every group's deregistration delay is counted in it.
+func (c *change) late(ctx context.Context) (bool, error) {
+	if c.request.Now.Before(c.deadline()) {
+		return false, nil
+	}
+	_, err := c.longestDelay(ctx, c.previous.plus(c.desired).plus(liveEntries(c.service)).groups())
+	return !c.request.Now.Before(c.deadline()), err
+}
+
+func (c *change) untilDeadline(pace time.Duration) time.Duration {
+	return min(pace, c.deadline().Sub(c.request.Now))
+}
+
+// setback deals with a deployment that failed, or that ECS or another writer undid.
+func (c *change) setback(ctx context.Context, outcome outcome, why string) (provider.Event, error) {
+	changes := len(c.leaving())+len(c.desired.minus(c.previous)) > 0
+	switch {
+	case !c.Due && changes:
+		// An earlier attempt left the list right and the tasks wrong.
+		c.Forced = true
+	case !c.goingBack():
+		return provider.Event{}, c.explain(ctx, why)
+	case outcome == undone:
+		c.Undone++
+		c.Forced = c.listIsRight()
+	case rollsBack(c.service):
+		return c.wait(ctx, slowPace, "Waiting for ECS to roll back a failed deployment")
+	default:
+		return c.giveUp(why)
+	}
+	c.request.Log.Warn("deploying again", "cause", why)
+	c.Deployment, c.Astray = "", time.Time{}
+	return c.checkpoint()
+}
+
+// giveUp succeeds though the service is not all that it should be.
+func (c *change) giveUp(why string) (provider.Event, error) {
+	c.request.Log.Warn("ending with the service unsettled; run cfn-ecs doctor on it", "cause", why)
+	return c.done()
+}

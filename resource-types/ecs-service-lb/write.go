@@ -1,0 +1,181 @@
+package servicelb
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ecs"
+
+	"example.com/cfn-ecs/internal/awserr"
+	"example.com/cfn-ecs/internal/diagnose"
+	"example.com/cfn-ecs/internal/finding"
+	"example.com/cfn-ecs/internal/observe"
+	"example.com/cfn-ecs/internal/provider"
+)
+
+const (
+	// missingGrace is how long a new target group may read as missing.
+	missingGrace = 60 * time.Second
+	// maxEntries is ECS's limit for one service.
+	maxEntries = 5
+)
+
+// write sends live − previous + desired, once ECS can be expected to take it.
+func (c *change) write(ctx context.Context) (provider.Event, error) {
+	if c.request.Action == provider.Delete && !c.Vetted {
+		if owner, err := c.newOwner(ctx); err != nil || owner != "" {
+			return provider.Done(nil), err
+		}
+		c.Vetted = true
+	}
+	list := liveEntries(c.service).minus(c.leaving()).plus(c.desired)
+	// An entry that no template of ours names may be a stale sight of one just removed, or hide one just added.
+	if len(list) > len(c.desired) && !c.settled() {
+		return c.settle()
+	}
+	groups, err := c.see.TargetGroups(ctx, list.groups())
+	if err != nil {
+		return provider.Event{}, err
+	}
+
+	missing := list.where(func(e entry) bool { _, exists := groups[e.Group]; return !exists })
+	if len(missing) > 0 && c.age() < missingGrace {
+		return provider.Again(min(c.associationPace(), missingGrace-c.age()), "Waiting for target group %s to appear", names(missing.groups())), nil
+	}
+	if problems, err := c.refusals(ctx, list, missing, groups); err != nil {
+		return provider.Event{}, err
+	} else if len(problems) > 0 && !c.settled() {
+		return c.settle()
+	} else if len(problems) > 0 {
+		return provider.Event{}, c.fail(ctx, provider.InvalidRequest, "Nothing was changed.", problems)
+	}
+	if len(missing) > 0 {
+		c.request.Log.Warn("leaving out target groups that no longer exist", "groups", missing.groups())
+		c.Gone, c.desired, list = missing.groups(), c.desired.minus(missing), list.minus(missing)
+		if c.written() {
+			return provider.Again(time.Second, "Leaving out target group %s, which no longer exists", names(c.Gone)), nil
+		}
+	}
+
+	if unused := list.where(func(e entry) bool { return groups[e.Group].Associated != diagnose.Yes }); len(unused) > 0 {
+		return c.awaitAssociation(ctx, unused, groups)
+	}
+	return c.update(ctx, list)
+}
+
+// newOwner names the resource that a stack update hands the list to, if any. The list is then left alone.
+func (c *change) newOwner(ctx context.Context) (string, error) {
+	self := observe.StackResource{LogicalID: c.request.LogicalID, PhysicalID: c.Cluster + "|" + c.Service}
+	owner, err := c.see.NewOwner(ctx, c.request.StackID, self, c.service)
+	if owner != "" {
+		c.request.Log.Info("leaving the target groups attached: the stack gives them another owner", "owner", owner)
+	}
+	return owner, err
+}
+
+// refusals returns the reasons why list can never work. Going back, ECS is the only judge.
+func (c *change) refusals(ctx context.Context, list, missing entries, groups observe.Groups) ([]string, error) {
+	if c.goingBack() {
+		return nil, nil
+	}
+	var problems []string
+	for _, arn := range c.desired.where(func(e entry) bool { return slices.Contains(missing, e) }).groups() {
+		problems = append(problems, "Target group "+arn+" does not exist. Give the ARN of a group in this account and Region.")
+	}
+	if kept := list.minus(missing); len(kept) > maxEntries {
+		problems = append(problems, "A service takes at most 5 target groups, and this one also has "+
+			diagnose.Names(kept.minus(c.desired).groups())+", added outside the template. Remove those, or list fewer here.")
+	}
+	if c.Vetted {
+		return problems, nil
+	}
+	service, err := c.see.ServiceFacts(ctx, c.service)
+	if err != nil {
+		return nil, err
+	}
+	findings := []finding.Finding{diagnose.Supported(service)}
+	for _, e := range groups.Entries(c.desired.items()) {
+		findings = append(findings, diagnose.Fits(service, e)...)
+	}
+	problems = append(problems, finding.Texts(finding.With(findings, finding.Error))...)
+	c.Vetted = len(problems) == 0
+	return problems, nil
+}
+
+// awaitAssociation waits for a listener or rule to forward to each unused group, while there is hope that one will.
+func (c *change) awaitAssociation(ctx context.Context, unused entries, groups observe.Groups) (provider.Event, error) {
+	r, pace := c.request, c.associationPace()
+	if c.FailFast {
+		wait := observe.Wait{StackID: r.StackID, LogicalID: r.LogicalID, Started: r.Started, Now: r.Now, Subjects: unused.groups()}
+		if stack, hopeless := c.see.Hopeless(ctx, &c.Watch, wait); hopeless {
+			routes, err := c.see.Routes(ctx, stack)
+			if err == nil && unsupplied(stack, routes, unused) {
+				return provider.Event{}, c.unforwarded(stack, routes, unused, groups,
+					"Nothing else in the stack is at work, so waiting cannot help (if another stack adds the rule, set FailFast: false).")
+			}
+		}
+		if r.StackID != "" {
+			pace = min(pace, c.Watch.Next(r.Started).Sub(r.Now))
+		}
+	}
+	if c.age() >= c.associationTimeout() {
+		stack, _ := c.see.Stack(ctx, r.StackID) // whatever cannot be seen now only makes the message shorter
+		routes, _ := c.see.Routes(ctx, stack)
+		return provider.Event{}, c.unforwarded(stack, routes, unused, groups, c.associationTimedOut())
+	}
+	return provider.Again(pace, "Waiting for a listener or rule to forward to target group %s", names(unused.groups())), nil
+}
+
+// unsupplied reports whether one of the stack's own groups has no rule. A group that has one only waits for ELB to catch up.
+func unsupplied(stack observe.Stack, routes diagnose.List[diagnose.Route], unused entries) bool {
+	return slices.ContainsFunc(unused, func(e entry) bool {
+		_, owned := stack.Find(e.Group)
+		return owned && routes.Any(func(r diagnose.Route) diagnose.Truth { return r.Serves(diagnose.Known(e.Group)) }) != diagnose.Yes
+	})
+}
+
+func (c *change) update(ctx context.Context, list entries) (provider.Event, error) {
+	items := list.items()
+	for _, live := range c.service.LoadBalancers {
+		if i := slices.Index(list, entryOf(live)); i >= 0 {
+			items[i] = live // with whatever else it holds
+		}
+	}
+	out, err := c.api.UpdateService(ctx, &ecs.UpdateServiceInput{
+		Cluster: &c.Cluster, Service: &c.Service, LoadBalancers: items, ForceNewDeployment: c.Forced,
+	}, func(o *ecs.Options) { o.Retryer = aws.NopRetryer{} }) // a retry must start from a new read of the list
+	switch {
+	case awserr.KindOf(err) == awserr.Missing:
+		return c.serviceGone()
+	case awserr.KindOf(err) == awserr.Invalid:
+		return c.refusedByECS(ctx, awserr.Message(err))
+	case err != nil:
+		return provider.Event{}, err
+	case out.Service != nil:
+		c.service = out.Service // unlike a read, it cannot be stale
+	}
+	c.request.Log.Info("changed the service's target groups", "groups", list.groups())
+	c.pin()
+	if c.Undone > 0 && (c.Undone >= maxRewrites || !c.request.Now.Before(c.deadline())) {
+		return c.giveUp("ECS keeps undoing this change; it was sent once more, and not followed.")
+	}
+	return c.awaitDeployment(ctx)
+}
+
+// refusedByECS waits out the refusals that only mean that ECS is behind ELB or IAM. Such a wait is never hopeless.
+func (c *change) refusedByECS(ctx context.Context, reason string) (provider.Event, error) {
+	lagging := strings.Contains(reason, "does not have an associated load balancer")
+	young := strings.Contains(reason, "Unable to assume") || strings.Contains(reason, "target group") && strings.Contains(reason, "does not exist")
+	switch problem := []string{"ECS refused the change: " + provider.Sentence(reason)}; {
+	case lagging && c.age() >= c.associationTimeout():
+		return provider.Event{}, c.fail(ctx, provider.NotStabilized, c.associationTimedOut(),
+			[]string{problem[0] + " ELB says that it has one, so ECS is behind: deploy again, with a longer time-out if need be."})
+	case lagging || young && c.age() < min(2*missingGrace, c.associationTimeout()):
+		return provider.Again(c.associationPace(), "Waiting for ECS to see the load balancer that ELB reports"), nil
+	default:
+		return provider.Event{}, c.fail(ctx, provider.InvalidRequest, "", problem)
+	}
+}

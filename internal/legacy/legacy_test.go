@@ -1,0 +1,178 @@
+package legacy
+
+import (
+	"encoding/json"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/cfn-ecs/internal/template"
+)
+
+const containers = `containerDefinitions: [{name: app, image: wiki}]`
+
+func find(t *testing.T, resources string) (*template.Template, []*Custom) {
+	t.Helper()
+	parsed, err := template.Parse("t.yaml", []byte("Conditions: {Big: !Equals [a, b]}\nResources:\n"+resources))
+	require.NoError(t, err)
+	return parsed, Find(parsed)
+}
+
+func only(t *testing.T, resources string) *Custom {
+	t.Helper()
+	_, found := find(t, resources)
+	require.Len(t, found, 1)
+	return found[0]
+}
+
+func custom(typeName, properties string) string {
+	return "  Old:\n    Type: " + typeName + "\n    Properties: {ServiceToken: !GetAtt Fn.Arn, " + properties + "}\n"
+}
+
+func function(code string) string {
+	return "  Fn:\n    Type: AWS::Lambda::Function\n    Properties: {Code: {ZipFile: " + strconv.Quote(code) + "}}\n"
+}
+
+func TestDefinitionIsRespelt(t *testing.T) {
+	const definition = `family: wiki, cpu: 256, taskRoleArn: "", pidMode: !If [Big, task, ""], placementConstraints: [],
+      proxyConfiguration: {containerName: app, properties: [{name: EgressIgnoredIPs, value: ""}]},
+      volumes: [!If [Big, !Ref "AWS::NoValue", {name: v, host: {sourcePath: ""}, efsVolumeConfiguration: {fileSystemId: fs-1,
+        authorizationConfig: {iam: ENABLED}}}]],
+      containerDefinitions: [{name: app, image: wiki, command: [run, ""], dockerLabels: {name: x, image: ""},
+        environment: [{name: EMPTY, value: ""}]}]`
+	for _, properties := range []string{definition, "ServiceTimeout: 60, TaskDefinition: {" + definition + "}"} {
+		parsed, found := find(t, custom("Custom::TaskDefinition", properties))
+		require.Nil(t, found[0].Refusal)
+		value, err := template.NewEvaluator(parsed, template.Inputs{}).Eval(found[0].Definition)
+		require.NoError(t, err)
+		got, err := json.Marshal(value.Typed())
+		require.NoError(t, err)
+		assert.JSONEq(t, `{"Family": "wiki", "Cpu": 256,
+			"ProxyConfiguration": {"ContainerName": "app", "ProxyConfigurationProperties": [{"Name": "EgressIgnoredIPs", "Value": ""}]},
+			"Volumes": [{"Name": "v", "EFSVolumeConfiguration": {"FilesystemId": "fs-1", "AuthorizationConfig": {"IAM": "ENABLED"}}}],
+			"ContainerDefinitions": [{"Name": "app", "Image": "wiki", "Command": ["run", ""], "DockerLabels": {"name": "x", "image": ""},
+				"Environment": [{"Name": "EMPTY", "Value": ""}]}]}`, string(got))
+		assert.Equal(t, []string{"TaskRoleArn", "PidMode", "PlacementConstraints", "Volumes[0].Host"}, found[0].Dropped)
+		assert.False(t, found[0].CodeRead)
+	}
+}
+
+func TestRefusedShapes(t *testing.T) {
+	const task, group = "Custom::TaskDefinition", "TargetGroupArn: !ImportValue group"
+	for reason, resources := range map[string]string{
+		"only a ServiceToken":               custom(task, ""),
+		"TaskDefinition is a string":        custom(task, "TaskDefinition: !Ref Base, Volume: data"),
+		"there is no containerDefinitions":  custom("Custom::ECSTaskDefinition", "ContainerDefinitions: [{Name: app}]"),
+		"AwsCustomResource":                 custom("Custom::AWS", `Create: '{"service":"ECS","action":"registerTaskDefinition"}'`),
+		"takes Cluster beside":              custom(task, "Cluster: c, TaskDefinition: {"+containers+"}"),
+		"Fn::If supplies the whole":         custom(task, "TaskDefinition: !If [Big, {}, {}]"),
+		"revision is not an input":          custom(task, containers+", revision: 3"),
+		"mountCheck is not an input":        custom(task, containers+", mountCheck: {}"),
+		"If it stands for NetworkMode":      custom(task, containers+", netwrkMode: host"),
+		"Family is given twice":             custom(task, containers+", family: a, Family: b"),
+		"Volumes comes from Fn::FindInMap":  custom(task, containers+", volumes: !FindInMap [a, b, c]"),
+		"Tags is not the array":             custom(task, containers+", tags: {team: docs}"),
+		"attribute Revision is used":        custom(task, containers) + "Outputs: {R: {Value: !Sub '${Old.Revision}'}}",
+		"takes Seconds as well":             custom("Custom::Wait", group+", Seconds: 5"),
+		"Ref uses its value":                custom("Custom::Wait", group) + "Outputs: {R: {Value: !Ref Old}}",
+		"more than wait: `elb.register_tar": custom("Custom::Wait", group) + function("elb.register_targets(**x)"),
+	} {
+		t.Run(reason, func(t *testing.T) {
+			c := only(t, resources)
+			require.NotNil(t, c.Refusal)
+			assert.Contains(t, c.Refusal.Reason, reason)
+			assert.Positive(t, c.Refusal.Line)
+			assert.Nil(t, c.Definition)
+			assert.Nil(t, c.TargetGroup)
+		})
+	}
+}
+
+func TestWaiter(t *testing.T) {
+	c := only(t, custom("Custom::Gate", "Arn: !Ref Group")+function("elb.describe_target_groups(TargetGroupArns=[arn])")+
+		"  Group: {Type: AWS::ElasticLoadBalancingV2::TargetGroup}\n  Web: {Type: AWS::ECS::Service, DependsOn: Old}\n")
+	require.Nil(t, c.Refusal)
+	assert.Equal(t, Waiter, c.Kind)
+	assert.Equal(t, "Group", c.TargetGroup.Get("Ref").Text)
+	assert.Equal(t, "Fn", c.Function.ID)
+}
+
+func TestOtherCustomResourcesAreNotOurs(t *testing.T) {
+	for _, resources := range []string{
+		custom("Custom::RunTask", "TaskDefinition: wiki:3") + function("ecs.run_task(**event['ResourceProperties'])"),
+		custom("Custom::FullName", "TargetGroupArn: !ImportValue group") + "Outputs: {Name: {Value: !Ref Old}}",
+		custom("Custom::Cleaner", "Family: wiki") + function("ecs.deregister_task_definition(taskDefinition=arn)"),
+	} {
+		_, found := find(t, resources)
+		assert.Empty(t, found, resources)
+	}
+}
+
+func TestFunctionsThatPassTheDefinitionOn(t *testing.T) {
+	const nested = "TaskDefinition: {" + containers + "}"
+	for code, properties := range map[string]string{
+		"console.log(JSON.stringify(e.ResourceProperties))\necs.registerTaskDefinition(e.ResourceProperties.TaskDefinition, done)": nested,
+		"const { TaskDefinition } = e.ResourceProperties;\nawait ecs.send(new RegisterTaskDefinitionCommand(TaskDefinition));":     nested,
+		"const { ServiceToken, ...input } = e.ResourceProperties\necs.registerTaskDefinition(input).promise()":                     containers,
+		`const input = e.ResourceProperties.TaskDefinition // input.cpu = 1
+		 input.containerDefinitions.forEach(c => { if (c.essential) c.essential = c.essential === 'true' })
+		 ecs.registerTaskDefinition(input, done)`: nested,
+		`args = dict(event["ResourceProperties"])
+		 del args["ServiceToken"]  # not for ECS
+		 for c in args.get("containerDefinitions", []):
+		   if "cpu" in c:
+		     c["cpu"] = int(c["cpu"])
+		   c["essential"] = c["essential"].lower() == "true"
+		 print(f"registering {args}")
+		 arn = ecs.register_task_definition(**args)["taskDefinition"]["taskDefinitionArn"]`: containers,
+	} {
+		c := only(t, custom("Custom::TaskDefinition", properties)+function(code))
+		assert.Nil(t, c.Refusal, code)
+		assert.True(t, c.CodeRead)
+	}
+}
+
+func TestFunctionsThatMayAlterTheDefinition(t *testing.T) {
+	for _, line := range []string{
+		"e.ResourceProperties.TaskDefinition.cpu = '512'",
+		"e['ResourceProperties']['TaskDefinition']['cpu'] = size",
+		"d.volumes.push({name: 'extra'})",
+		"d.family += '-blue'",
+		"d.family = d.name",
+		"d.containerDefinitions[0].image = image",
+		"d.containerDefinitions.forEach(c => { c.privileged = true })",
+		"for (const c of d.containerDefinitions) c.cpu = parseInt(c.memory)",
+		"d.cpu = parseInt(d.cpu) * 2",
+		"delete d.taskRoleArn",
+		"Object.assign(d, defaults)",
+		"d = {...d, cpu: '1024'}",
+		"d = other",
+		"decorate(d)",
+		"if (d.cpu = '1') {}",
+		"const {cpu, ...rest} = d",
+		"ecs.registerTaskDefinition(sidecar, done)",
+		"ecs.register_task_definition(**d, cpu='1')",
+	} {
+		code := "let d = e.ResourceProperties.TaskDefinition\n" + line + "\necs.registerTaskDefinition(d, done)"
+		c := only(t, custom("Custom::TaskDefinition", "TaskDefinition: {"+containers+"}")+function(code))
+		if assert.NotNil(t, c.Refusal, line) {
+			assert.Contains(t, c.Refusal.Reason, "Fn may alter the definition: `"+line+"`")
+		}
+	}
+}
+
+func TestRefusalPointsIntoTheCode(t *testing.T) {
+	c := only(t, custom("Custom::TaskDefinition", containers)+`  Fn:
+    Type: AWS::Lambda::Function
+    Properties:
+      Code:
+        ZipFile: !Sub |
+          """Registers
+          the definition."""
+          event['ResourceProperties']['family'] = '${AWS::StackName}'
+          ecs.register_task_definition(**event['ResourceProperties'])
+`)
+	assert.Equal(t, 13, c.Refusal.Line)
+}

@@ -1,0 +1,104 @@
+package taskdef
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/cfn-ecs/internal/provider"
+	"example.com/cfn-ecs/internal/schema"
+)
+
+// Update changes tags, since nothing else about a revision can change. It leaves alone tags that someone else added.
+func (h handlers) Update(ctx context.Context, r *provider.Request, _ *progress) (provider.Event, error) {
+	c := h.begin(r)
+	found, err := c.own(ctx)
+	switch {
+	case err != nil:
+		return provider.Event{}, err
+	case !found.active() && r.Rollback: // nothing is left to undo, and failing would strand the stack
+		return provider.Done(r.Desired), nil
+	case !found.active():
+		return provider.Event{}, c.gone()
+	}
+	if changed := fixedChanges(r.Previous, r.Desired); len(changed) > 0 && !r.Rollback {
+		return provider.Event{}, provider.Fail(provider.NotUpdatable,
+			"A revision cannot change its %s. Replace the resource to register a new one.", strings.Join(changed, ", "))
+	}
+	wanted, err := wantedTags(r.Desired, r.StackTags)
+	if err != nil {
+		return provider.Event{}, err
+	}
+
+	previous, after := mergedTags(r.Previous, r.PreviousStackTags), found.tags.users()
+	var remove []string
+	for _, key := range slices.Sorted(maps.Keys(previous)) {
+		if _, keep := wanted[key]; !keep && found.tags.has(key) {
+			remove = append(remove, key)
+			delete(after, key)
+		}
+	}
+	if maps.Copy(after, wanted); len(after) >= maxTags && found.tags.has(markKey) {
+		remove = append(remove, markKey)
+	}
+	maps.DeleteFunc(wanted, func(key, value string) bool { return found.tags.has(key) && found.tags[key] == value })
+	return provider.Done(r.Desired), c.retag(ctx, remove, wanted)
+}
+
+// fixedChanges names the create-only properties that differ. CloudFormation replaces the resource for those, so they
+// only get here from another caller. A model with no containers is a bare identifier, and says nothing.
+func fixedChanges(previous, desired provider.Model) []string {
+	if previous["ContainerDefinitions"] == nil || desired["ContainerDefinitions"] == nil {
+		return nil
+	}
+	var changed []string
+	for _, name := range resourceSchema().CreateOnly {
+		node := resourceSchema().Properties[name]
+		before, after := canonical(node, asECSHoldsIt(name, previous[name])), canonical(node, asECSHoldsIt(name, desired[name]))
+		madeUp := name == "Family" && (previous[name] == nil || desired[name] == nil)
+		if before != after && !madeUp && !strings.Contains(before+after, "{{resolve:") {
+			changed = append(changed, name)
+		}
+	}
+	return changed
+}
+
+// asECSHoldsIt makes equal what the schema's propertyTransform does.
+func asECSHoldsIt(name string, value any) any {
+	text, ok := value.(string)
+	switch {
+	case ok && strings.HasSuffix(name, "RoleArn"):
+		return shortName(text)
+	case ok && (name == "Cpu" || name == "Memory"):
+		amount := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(text), "vcpu"), "gb")
+		if n, err := strconv.ParseFloat(strings.TrimSpace(amount), 64); err == nil && len(amount) < len(text) {
+			return strconv.Itoa(int(n * 1024))
+		}
+	}
+	return value
+}
+
+// canonical spells a value so that the order of unordered lists does not show.
+func canonical(node *schema.Node, value any) string {
+	var parts []string
+	switch v := value.(type) {
+	case []any:
+		for _, item := range v {
+			parts = append(parts, canonical(node.Items, item))
+		}
+		if node.InsertionOrder != nil && !*node.InsertionOrder {
+			slices.Sort(parts)
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(v)) {
+			parts = append(parts, strconv.Quote(key), canonical(node.Properties[key], v[key]))
+		}
+	case nil:
+	default:
+		return strconv.Quote(fmt.Sprint(v))
+	}
+	return "(" + strings.Join(parts, " ") + ")"
+}

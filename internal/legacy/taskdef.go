@@ -146,8 +146,7 @@ func (r *respeller) branches(call *template.Node, s *schema.Node, path string, o
 	arguments.Items = slices.Clone(arguments.Items)
 	for i := 1; i <= 2; i++ {
 		if arguments.Items[i] = r.value(arguments.Items[i], s, path, optional); arguments.Items[i] == nil {
-			key, name := &template.Node{Kind: template.Scalar, Text: "Ref"}, &template.Node{Kind: template.Scalar, Text: "AWS::NoValue"}
-			arguments.Items[i] = &template.Node{Kind: template.Map, Fields: []template.Field{{Key: key, Value: name}}}
+			arguments.Items[i] = template.NewCall("Ref", template.NewScalar("AWS::NoValue"))
 		}
 	}
 	field.Value = &arguments

@@ -311,3 +311,6 @@ func callsFunction(n *Node) bool {
 	})
 	return found
 }
+
+// Given returns what the inputs give for a parameter, or "". For a Systems Manager parameter that is its key.
+func (e *Evaluator) Given(name string) string { return e.inputs.Parameters[name] }

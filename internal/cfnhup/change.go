@@ -1,0 +1,129 @@
+package cfnhup
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"example.com/cfn-ecs/internal/template"
+)
+
+// Change replaces a span. Its text may hold ${Name}, as in Fn::Sub.
+type Change struct {
+	Span
+	With string
+}
+
+// splice is the part of a Change that falls in one node.
+type splice struct {
+	piece
+	start, end int
+	with       string
+}
+
+// holeMark keeps the holes of a change apart from a "${" that the scalar had, until it is known which must be escaped.
+const holeMark = "\x00"
+
+// Apply makes the changes in the nodes that their texts were read from. The texts are stale afterwards.
+func Apply(changes []Change) {
+	byNode := map[*template.Node][]splice{}
+	for _, change := range changes {
+		for _, s := range change.splices() {
+			byNode[s.node] = append(byNode[s.node], s)
+		}
+	}
+	for node, splices := range byNode {
+		// From the back, so that offsets hold. What two changes both ask for is done once.
+		slices.SortStableFunc(splices, func(a, b splice) int { return cmp.Or(b.start-a.start, b.end-a.end) })
+		text := node.Text
+		for _, s := range slices.CompactFunc(splices, func(a, b splice) bool { return a.start == b.start && a.with == b.with }) {
+			text = text[:min(s.start, len(text))] + s.with + text[min(s.end, len(text)):]
+		}
+		if first := splices[0]; node.Kind == template.Scalar {
+			first.setScalar(text)
+		} else {
+			first.setHole(text, first.start < first.end)
+		}
+	}
+}
+
+func (c Change) splices() []splice {
+	var splices []splice
+	pieces, with := c.In.pieces, strings.ReplaceAll(c.With, "${", holeMark)
+	first := c.In.pieceAt(c.Start)
+	if c.Start == c.End && c.Start > 0 { // an insertion continues what comes before it
+		first = c.In.pieceAt(c.Start - 1)
+	}
+	for i := first; i < len(pieces) && (pieces[i].at < c.End || with != ""); i++ {
+		p, end := pieces[i], len(c.In.Value)
+		if i+1 < len(pieces) {
+			end = pieces[i+1].at
+		}
+		if !p.glue {
+			splices = append(splices, splice{p, p.from + max(c.Start-p.at, 0), p.from + max(min(c.End, end)-p.at, 0), with})
+			with = ""
+		}
+	}
+	return splices
+}
+
+// setScalar gives a scalar its new text. In a Fn::Join that has an item a line, it keeps to that layout.
+func (p piece) setScalar(text string) {
+	lines := []string{text}
+	if p.join != nil && !strings.Contains(strings.TrimSuffix(p.node.Text, "\n"), "\n") {
+		switch delimiter := p.join.Items[0].Text; {
+		case text == "":
+			lines = nil
+		case delimiter == "":
+			lines = slices.Collect(strings.Lines(text))
+		case delimiter == "\n":
+			lines = strings.Split(text, "\n")
+		}
+	}
+	items := make([]*template.Node, len(lines))
+	for i, line := range lines {
+		items[i] = p.newText(line)
+	}
+	if len(items) > 0 && items[0].Kind == template.Scalar {
+		p.node.Text, items[0] = items[0].Text, p.node
+	}
+	p.replace(items...)
+}
+
+// setHole puts text in place of a call, or after it.
+func (p piece) setHole(text string, removed bool) {
+	var items []*template.Node
+	if !removed {
+		kept := *p.node
+		items = append(items, &kept)
+	}
+	if text != "" {
+		items = append(items, p.newText(text))
+	}
+	if len(items) > 1 && (p.join == nil || p.join.Items[0].Text != "") {
+		items = []*template.Node{template.NewCall("Fn::Join", template.NewList(template.NewScalar(""), template.NewList(items...)))}
+	}
+	p.replace(items...)
+}
+
+func (p piece) newText(text string) *template.Node {
+	if p.sub || !strings.Contains(text, holeMark) {
+		return template.NewScalar(strings.ReplaceAll(text, holeMark, "${"))
+	}
+	return template.NewCall("Fn::Sub", template.NewScalar(strings.NewReplacer("${", "${!", holeMark, "${").Replace(text)))
+}
+
+// replace puts items where the piece's node is. Only a Fn::Join has room for more than one.
+func (p piece) replace(items ...*template.Node) {
+	switch {
+	case p.join != nil:
+		list := p.join.Items[1]
+		if at := slices.Index(list.Items, p.node); at >= 0 {
+			list.Items = slices.Replace(list.Items, at, at+1, items...)
+		}
+	case len(items) == 0:
+		*p.node = *template.NewScalar("")
+	default:
+		*p.node = *items[0]
+	}
+}

@@ -1,0 +1,192 @@
+package cfnhup
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"example.com/cfn-ecs/internal/template"
+)
+
+// Family is a kind of machine image.
+type Family uint8
+
+// The families.
+const (
+	UnknownImage Family = iota
+	AmazonLinux
+	Windows
+	Ubuntu
+	Debian
+	UsesApt // some image that is not Amazon Linux, going by its user data
+)
+
+// Image is what the template tells of the machine image.
+type Image struct {
+	Family Family
+	Name   string // for messages
+	Python int    // the minor version of its Python 3, or 0
+}
+
+// pythons gives the Python 3 of each release, under the names that public parameters have for it.
+var pythons = map[string]int{
+	"16.04": 5, "xenial": 5, "18.04": 6, "bionic": 6, "20.04": 8, "focal": 8, "22.04": 10, "jammy": 10, "24.04": 12, "noble": 12,
+	"24.10": 12, "25.04": 13, "25.10": 13, "26.04": 14,
+	"10": 7, "buster": 7, "11": 9, "bullseye": 9, "12": 11, "bookworm": 11, "13": 13, "trixie": 13,
+}
+
+var (
+	publicParameter = regexp.MustCompile(`/aws/service/[\w./-]+`)
+	aptProgram      = regexp.MustCompile(`^apt(-get)?$`)
+)
+
+func (m *Machine) readImage() Image {
+	var images []Image
+	for _, host := range m.Hosts {
+		images = append(images, m.imageOf(host))
+	}
+	if images = slices.Compact(images); len(images) != 1 {
+		return Image{}
+	}
+	return images[0]
+}
+
+// imageOf trusts only the names of AWS's public parameters: an AMI id could be anything.
+func (m *Machine) imageOf(host Host) Image {
+	name := readText(m.evaluator, host.image).Value
+	if p := m.template.Parameter(strings.Trim(name, "${}")); p != nil {
+		name = cmp.Or(m.evaluator.Given(p.Name), p.Default.String())
+	}
+	switch name = strings.ToLower(publicParameter.FindString(name)); {
+	case strings.Contains(name, "windows"), strings.Contains(host.UserData.Value, "</powershell>"),
+		strings.Contains(host.UserData.Value, "</script>") && !strings.HasPrefix(host.UserData.Value, "#!"):
+		return Image{Family: Windows}
+	case strings.Contains(name, "amazon-linux"):
+		return Image{Family: AmazonLinux}
+	case strings.HasPrefix(name, "/aws/service/canonical/ubuntu/"):
+		return release(Ubuntu, "Ubuntu", name)
+	case strings.HasPrefix(name, "/aws/service/debian/"):
+		return release(Debian, "Debian", name)
+	}
+	runs := func(program *regexp.Regexp) bool {
+		return slices.ContainsFunc(host.Commands, func(c Command) bool { return program.MatchString(c.Program()) })
+	}
+	if runs(aptProgram) && !runs(rpmProgram) {
+		return Image{Family: UsesApt, Name: "an image that uses apt"}
+	}
+	return Image{}
+}
+
+func release(family Family, name, parameter string) Image {
+	for part := range strings.SplitSeq(parameter, "/") {
+		if python := pythons[part]; python > 0 {
+			return Image{family, name + " " + part, python}
+		}
+	}
+	return Image{Family: family, Name: name}
+}
+
+const amazonBin = "/opt/aws/bin"
+
+var (
+	rpmProgram = regexp.MustCompile(`^(yum|dnf|rpm|zypper)$`)
+	helperName = regexp.MustCompile(`^cfn-(init|hup|signal|get-metadata)$`)
+	// amazonDir matches /opt/aws and its bin, but not the other things that live there.
+	amazonDir = regexp.MustCompile(`/opt/aws(/bin\b|/?($|[^\w/.-]))|/opt/?$`)
+	// foreignCode matches a program that runs code which the template does not hold.
+	foreignCode = regexp.MustCompile(`^(\$.*|.*\.(sh|py)|(ba|da|z)?sh|make|eval|ansible.*|chef-.*|puppet|salt-call)$`)
+)
+
+// mayCreateAmazonBin is generous: any command that names the folder, and is not known to leave it empty, may fill it.
+func (m *Machine) mayCreateAmazonBin() bool {
+	if m.rewrites(amazonBin) {
+		return true
+	}
+	commands := m.setup()
+	for _, file := range m.others {
+		if amazonDir.MatchString(file.Path) {
+			return true
+		}
+		commands = append(commands, Commands(file.Content.whole())...)
+	}
+	for _, config := range m.Init.Entries() {
+		if slices.ContainsFunc(config.Value.Get("sources").Entries(), func(f template.Field) bool { return amazonDir.MatchString(f.Key.Text) }) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(commands, func(c Command) bool {
+		if c.Program() == "mkdir" || c.Program() == "export" && strings.Contains(c.String(), "PATH=") || helperName.MatchString(c.Program()) {
+			return false
+		}
+		return rpmProgram.MatchString(c.Program()) && strings.Contains(c.String(), "cfn-bootstrap") ||
+			slices.ContainsFunc(slices.Concat(c.Setup, c.Words), namesAmazonDir)
+	})
+}
+
+func namesAmazonDir(word Span) bool {
+	return amazonDir.MatchString(word.String()) && !strings.HasPrefix(word.String(), "PATH=")
+}
+
+// runsForeignCode reports whether the machine's setup does things that cannot be read from the template.
+func (m *Machine) runsForeignCode() bool {
+	return !complete(m.Init) || slices.ContainsFunc(m.setup(), func(c Command) bool {
+		return foreignCode.MatchString(c.Program()) || strings.HasPrefix(c.String(), "./") ||
+			(c.Program() == "source" || c.Program() == ".") && !strings.HasSuffix(c.String(), "/activate")
+	})
+}
+
+var pipProgram = regexp.MustCompile(`^(pip|python|easy_install)[\d.-]*$`)
+
+// installer returns the command with which the user data installs the helpers through Python.
+func (m *Machine) installer() (Command, bool) {
+	for _, c := range m.Boot() {
+		if pipProgram.MatchString(c.Program()) && strings.Contains(c.String(), "cfn-bootstrap") {
+			return c, true
+		}
+	}
+	return Command{}, false
+}
+
+// HelperDir returns the folder that holds cfn-init and cfn-hup, or "" if the template does not tell.
+func (m *Machine) HelperDir() string {
+	environment := ""
+	installer, installs := m.installer()
+	for _, c := range m.Boot() {
+		switch {
+		case helperName.MatchString(c.Program()) && c.Words[0].Known() && path.IsAbs(c.String()) && !inAmazonBin(c) &&
+			!strings.Contains(c.Words[0].String(), "/init"):
+			return path.Dir(c.Words[0].String())
+		case (c.Program() == "source" || c.Program() == ".") && strings.HasSuffix(c.String(), "/bin/activate") && c.Start < installer.Start:
+			environment = path.Dir(c.Words[len(c.Words)-1].String())
+		}
+	}
+	if !installs || customTarget.MatchString(installer.String()) {
+		return ""
+	}
+	if dir := path.Dir(installer.Words[0].String()); dir != "." && dir != "/usr/bin" && dir != "/usr/local/bin" {
+		environment = dir
+	}
+	switch {
+	case environment == "" && m.Image.Family >= Ubuntu:
+		return "/usr/local/bin"
+	case path.IsAbs(environment) && !strings.Contains(environment, "$"):
+		return environment
+	default:
+		return ""
+	}
+}
+
+var customTarget = regexp.MustCompile(`\s(--(user|prefix|target|root|script-dir|install-)|-t\s)`)
+
+func inAmazonBin(c Command) bool {
+	return helperName.MatchString(c.Program()) && path.Dir(c.Words[0].String()) == amazonBin
+}
+
+// complete reports whether nothing will add keys to a mapping before it is deployed.
+func complete(n *template.Node) bool {
+	return n != nil && n.Kind == template.Map && !slices.ContainsFunc(n.Fields, func(f template.Field) bool {
+		return f.Key.Text == "Ref" || strings.HasPrefix(f.Key.Text, "Fn::") || strings.HasPrefix(f.Key.Text, "Rain::")
+	})
+}

@@ -1,0 +1,170 @@
+package cfnhup
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"example.com/cfn-ecs/internal/template"
+)
+
+const (
+	// opaque stands for a part of a text that could be anything, whole lines included.
+	opaque = "${?}"
+	// maxText bounds what nested Fn::Sub variables can multiply a text to.
+	maxText = 1 << 20
+)
+
+// Text is a script or a file, put together from Fn::Sub and Fn::Join. What is only known at deployment is written
+// ${Name}. Unlike an evaluated value, it knows which scalar each byte came from, so it can be pointed at and changed.
+type Text struct {
+	Value  string
+	Node   *template.Node
+	pieces []piece
+}
+
+// piece is a run of a Text, up to the next piece.
+type piece struct {
+	at   int            // in the Text
+	node *template.Node // a scalar; or, for a hole, the call that fills it
+	from int            // in the scalar
+	sub  bool           // the scalar is the text of a Fn::Sub
+	join *template.Node // the arguments of the Fn::Join whose list holds the node, if any
+	glue bool           // a delimiter, which is written once for the whole list
+}
+
+// Span is a part of a Text.
+type Span struct {
+	In         *Text
+	Start, End int
+}
+
+func (s Span) String() string {
+	if s.In == nil {
+		return ""
+	}
+	return s.In.Value[s.Start:s.End]
+}
+
+// Known reports whether the span is there, and free of template and shell variables.
+func (s Span) Known() bool { return s.In != nil && !strings.ContainsAny(s.String(), "$`%") }
+
+func (s Span) cut(start, end int) Span { return Span{s.In, s.Start + start, s.Start + end} }
+
+// After returns the empty span at the end of this one.
+func (s Span) After() Span { return Span{s.In, s.End, s.End} }
+
+// Line returns the template's line on which the span starts.
+func (s Span) Line() int {
+	if len(s.In.pieces) == 0 {
+		return s.In.Node.Line
+	}
+	p := s.In.pieces[s.In.pieceAt(s.Start)]
+	if p.node.Kind != template.Scalar || p.node.Style != template.Literal {
+		return p.node.Line
+	}
+	return p.node.Line + 1 + strings.Count(p.node.Text[:p.from+s.Start-p.at], "\n")
+}
+
+func (t *Text) whole() Span { return Span{t, 0, len(t.Value)} }
+
+func (t *Text) pieceAt(offset int) int {
+	next, _ := slices.BinarySearchFunc(t.pieces, offset+1, func(p piece, offset int) int { return p.at - offset })
+	return max(next-1, 0)
+}
+
+type textBuilder struct {
+	evaluator *template.Evaluator
+	value     strings.Builder
+	pieces    []piece
+	steps     int
+}
+
+func readText(e *template.Evaluator, n *template.Node) *Text {
+	b := textBuilder{evaluator: e}
+	b.add(n, nil)
+	return &Text{Value: b.value.String(), Node: n, pieces: b.pieces}
+}
+
+func (b *textBuilder) write(text string, p piece) {
+	if p.at = b.value.Len(); text != "" {
+		b.pieces = append(b.pieces, p)
+		b.value.WriteString(text)
+	}
+}
+
+func (b *textBuilder) add(n, join *template.Node) {
+	if branch := taken(b.evaluator, n); branch != n {
+		n, join = branch, nil
+	}
+	b.steps++
+	switch function, argument := n.Intrinsic(); {
+	case n == nil:
+	case b.value.Len()+b.steps > maxText:
+		b.write(opaque, piece{node: unreadable(n)})
+	case n.Kind == template.Scalar:
+		b.write(n.Text, piece{node: n, join: join})
+	case n.Kind == template.List: // a command given as its words
+		b.addJoined(&template.Node{Kind: template.Scalar, Text: " ", Line: n.Line}, n, nil)
+	case function == "Fn::Base64":
+		b.add(argument, nil)
+	case function == "Fn::Sub" && len(argument.Elements()) > 0 && argument.Elements()[0].Kind == template.Scalar:
+		b.addSub(argument.Elements()[0], argument.Elements()[len(argument.Elements())-1])
+	case function == "Fn::Join" && len(argument.Items) == 2 && argument.Items[0].Kind == template.Scalar &&
+		argument.Items[1].Kind == template.List:
+		b.addJoined(argument.Items[0], argument.Items[1], argument)
+	case function == "Ref" && argument.Text != "":
+		b.write("${"+argument.Text+"}", piece{node: n, join: join})
+	default:
+		b.write(opaque, piece{node: n, join: join})
+	}
+}
+
+func (b *textBuilder) addJoined(delimiter, list, join *template.Node) {
+	first := true
+	for _, item := range list.Items {
+		if taken(b.evaluator, item) == nil {
+			continue
+		}
+		if !first {
+			b.write(delimiter.Text, piece{node: delimiter, glue: true})
+		}
+		b.add(item, join)
+		first = false
+	}
+}
+
+var subVariable = regexp.MustCompile(`\$\{([^!}]+)\}`)
+
+func (b *textBuilder) addSub(text, variables *template.Node) {
+	done := 0
+	for _, at := range subVariable.FindAllStringSubmatchIndex(text.Text, -1) {
+		if local := variables.Get(text.Text[at[2]:at[3]]); local != nil {
+			b.write(text.Text[done:at[0]], piece{node: text, from: done, sub: true})
+			b.add(local, nil)
+			done = at[1]
+		}
+	}
+	b.write(text.Text[done:], piece{node: text, from: done, sub: true})
+}
+
+// taken follows each Fn::If that the evaluator can decide. It returns nil for a value that is absent.
+func taken(e *template.Evaluator, n *template.Node) *template.Node {
+	for {
+		function, argument := n.Intrinsic()
+		if n == nil || n.Kind == template.Absent || function == "Ref" && argument.Text == "AWS::NoValue" {
+			return nil
+		}
+		if function != "Fn::If" || len(argument.Items) != 3 {
+			return n
+		}
+		switch truth, _ := e.Condition(argument.Items[0].Text); truth { // a faulty condition is undecided
+		case template.True:
+			n = argument.Items[1]
+		case template.False:
+			n = argument.Items[2]
+		default:
+			return n
+		}
+	}
+}

@@ -3,6 +3,7 @@ package template
 import (
 	"reflect"
 	"slices"
+	"strconv"
 )
 
 // Truth is the outcome of a condition.
@@ -38,6 +39,7 @@ type Question struct {
 	Subject, Object string
 
 	subject, object string // identities
+	symbol          Symbol // the subject, if it is one
 	literal         bool   // the object is known text
 	choices         int    // how many values the subject may take; 0 for any number
 }
@@ -46,6 +48,21 @@ type Question struct {
 type Assumption struct {
 	Question
 	Equal bool
+}
+
+// String says what is assumed, as in `Stage is not "live"`.
+func (a Assumption) String() string {
+	subject, verb, object := a.Subject, " is ", a.Object
+	if a.symbol.Kind != NoSymbol {
+		subject = a.symbol.String()
+	}
+	if !a.Equal {
+		verb = " is not "
+	}
+	if a.literal {
+		object = strconv.Quote(object)
+	}
+	return subject + verb + object
 }
 
 // verdict is a condition's cached outcome, with the question that it waits on if it is undecided.
@@ -69,6 +86,22 @@ func (e *Evaluator) Exists(r *Resource) Truth {
 		return True
 	}
 	return e.condition(r.Condition, r.Node.Get("Condition"))
+}
+
+// Forbidden reports whether the template's Rules section is sure to refuse the parameters.
+func (e *Evaluator) Forbidden() bool {
+	defer func(asked []Question) { e.questions = asked }(e.questions)
+	for _, rule := range e.template.Root.Get("Rules").Entries() {
+		if when := rule.Value.Get("RuleCondition"); when != nil && e.decide(rule.Key.Text, when) != True {
+			continue
+		}
+		for _, assertion := range rule.Value.Get("Assertions").Elements() {
+			if e.decide(rule.Key.Text, assertion.Get("Assert")) == False {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // Questions returns what would have to be assumed to decide the conditions met since the last call. Answering the
@@ -178,8 +211,12 @@ func (e *Evaluator) equals(condition string, a, b Value) Truth {
 	if a.Kind == Scalar || b.Kind != Scalar && object < subject {
 		a, b, subject, object = b, a, object, subject
 	}
-	q := Question{Condition: condition, Subject: a.String(), Object: b.String(), subject: subject, object: object, literal: b.Kind == Scalar}
-	if allowed := e.allowedValues(a); q.literal && len(allowed) > 0 {
+	symbol, _ := a.Symbol()
+	q := Question{
+		Condition: condition, Subject: a.String(), Object: b.String(),
+		subject: subject, object: object, symbol: symbol, literal: b.Kind == Scalar,
+	}
+	if allowed := e.allowedValues(symbol); q.literal && len(allowed) > 0 {
 		if !slices.ContainsFunc(allowed, func(n *Node) bool { return n.Text == object }) {
 			return False
 		}
@@ -192,8 +229,7 @@ func (e *Evaluator) equals(condition string, a, b Value) Truth {
 	return truth
 }
 
-func (e *Evaluator) allowedValues(v Value) []*Node {
-	symbol, _ := v.Symbol()
+func (e *Evaluator) allowedValues(symbol Symbol) []*Node {
 	if symbol.Kind != ParameterSymbol || symbol.Selector != "" {
 		return nil
 	}

@@ -22,6 +22,7 @@ type Evaluator struct {
 	template   *Template
 	inputs     Inputs
 	conditions map[string]*verdict
+	needs      map[*Resource][]Reference // for Waits
 	questions  []Question
 	nesting    int   // conditions being decided
 	built      int   // bytes of text made by the current Eval
@@ -30,7 +31,7 @@ type Evaluator struct {
 
 // NewEvaluator returns an evaluator for t.
 func NewEvaluator(t *Template, inputs Inputs) *Evaluator {
-	return &Evaluator{template: t, inputs: inputs, conditions: map[string]*verdict{}}
+	return &Evaluator{template: t, inputs: inputs, conditions: map[string]*verdict{}, needs: map[*Resource][]Reference{}}
 }
 
 // Eval evaluates a node; nil is Absent. The error is the first call that CloudFormation would refuse, such as an
@@ -49,13 +50,11 @@ func (e *Evaluator) fail(at *Node, format string, args ...any) Value {
 }
 
 func (e *Evaluator) eval(n *Node) Value {
-	if n == nil {
+	if n = e.Branch(n); n == nil {
 		return Value{}
 	}
 	var value Value
 	switch name, argument := n.Intrinsic(); {
-	case name == "Fn::If":
-		return e.choose(n, argument)
 	case name != "":
 		value = e.call(name, argument)
 	case n.Kind == List:
@@ -122,7 +121,7 @@ func (e *Evaluator) call(name string, argument *Node) Value {
 		return e.base64(argument)
 	case "Fn::ToJsonString":
 		return e.toJSON(argument)
-	default: // a transform, or a function newer than this code
+	default: // an undecided Fn::If, a transform, or a function newer than this code
 		return unknown()
 	}
 }
@@ -138,23 +137,31 @@ func (e *Evaluator) arguments(n *Node, least, most int, usage string) bool {
 	return false
 }
 
-func (e *Evaluator) choose(call, n *Node) Value {
-	if e.arguments(n, 3, 3, "Fn::If takes [condition, value if true, value if false]") {
-		switch e.condition(n.Items[0].Text, n) {
-		case True:
-			return e.eval(n.Items[1])
-		case False:
-			return e.eval(n.Items[2])
-		case Undecided:
-		}
+// Branch follows each Fn::If at n into the branch taken. It stops at one that is undecided.
+func (e *Evaluator) Branch(n *Node) *Node {
+	name, choice := n.Intrinsic()
+	if name != "Fn::If" || !e.arguments(choice, 3, 3, "Fn::If takes [condition, value if true, value if false]") {
+		return n
 	}
-	return Value{Kind: Unknown, Node: call}
+	switch e.condition(choice.Items[0].Text, choice) {
+	case True:
+		return e.Branch(choice.Items[1])
+	case False:
+		return e.Branch(choice.Items[2])
+	default:
+		return n
+	}
 }
 
 func (e *Evaluator) resolve(s Symbol) Value {
 	if e.inputs.Resolve != nil {
 		if value, ok := e.inputs.Resolve(s); ok {
 			return value
+		}
+	}
+	for _, assumed := range e.inputs.Assumptions {
+		if assumed.Equal && assumed.literal && assumed.symbol == s {
+			return Text(assumed.object)
 		}
 	}
 	return symbolic(s)

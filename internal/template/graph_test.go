@@ -78,3 +78,17 @@ func TestReferencesSeeBothBranches(t *testing.T) {
 	assert.Equal(t, "B", references[0].Node.Text)
 	assert.Equal(t, Reference{Name: "C", Attribute: "Arn", Function: "Fn::Sub", Node: references[1].Node, Conditional: true}, references[1])
 }
+
+func TestWaitsAsksOnlyAboutThePath(t *testing.T) {
+	parsed := mustParse(t, graphStart+`  A: {Type: T, DependsOn: B, Properties: {a: !If [Maybe, !Ref D, x]}}
+  B: {Type: T, Properties: {a: !Ref C}}
+  C: {Type: T}
+  D: {Type: T}
+  E: {Type: T}`)
+	e := NewEvaluator(parsed, Inputs{})
+	assert.Equal(t, True, e.Waits(parsed.Resource("A"), parsed.Resource("C")))
+	assert.Equal(t, False, e.Waits(parsed.Resource("A"), parsed.Resource("E")))
+	assert.Empty(t, e.Questions())
+	assert.Equal(t, Undecided, e.Waits(parsed.Resource("A"), parsed.Resource("D")))
+	assert.Len(t, e.Questions(), 1)
+}

@@ -1,11 +1,14 @@
 package template
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Kind is the shape of a Node or a Value.
 type Kind uint8
 
-// The kinds. Only a Value can be Unknown.
+// The kinds. The parser makes no Unknown node, but a caller may, to stand for what it cannot see.
 const (
 	Absent Kind = iota // null, AWS::NoValue, or not there at all
 	Scalar
@@ -121,6 +124,12 @@ func (n *Node) Intrinsic() (string, *Node) {
 		}
 	}
 	return "", nil
+}
+
+// Computed reports whether what the node holds is not written in it: it calls a function, or a transform fills it.
+func (n *Node) Computed() bool {
+	name, _ := n.Intrinsic()
+	return name != "" || n.Kind == Unknown || slices.ContainsFunc(n.Fields, func(f Field) bool { return isMacroKey(f.Key.Text) })
 }
 
 // Walk visits the node and the values below it, parents first. It goes below a node when visit returns true.

@@ -199,7 +199,7 @@ func (v Value) stringParts() []Part {
 // Plain returns the value as map[string]any, []any and string, the way a stack sends it to a handler. Each Unknown
 // becomes the argument, and Absent becomes nil.
 func (v Value) Plain(unknown any) any {
-	return v.export(func(leaf Value) any {
+	return v.Export(func(leaf Value) any {
 		if leaf.Kind == Unknown {
 			return unknown
 		}
@@ -209,7 +209,7 @@ func (v Value) Plain(unknown any) any {
 
 // Typed is Plain with booleans as bool and numbers as json.Number, and with each Unknown as its String.
 func (v Value) Typed() any {
-	return v.export(func(leaf Value) any {
+	return v.Export(func(leaf Value) any {
 		switch {
 		case leaf.Type == BoolType:
 			return leaf.Text == "true"
@@ -221,20 +221,21 @@ func (v Value) Typed() any {
 	})
 }
 
-func (v Value) export(leaf func(Value) any) any {
+// Export is Plain with the caller's own form for each Scalar and Unknown.
+func (v Value) Export(leaf func(Value) any) any {
 	switch v.Kind {
 	case Absent:
 		return nil
 	case List:
 		items := make([]any, len(v.Items))
 		for i := range v.Items {
-			items[i] = v.Items[i].export(leaf)
+			items[i] = v.Items[i].Export(leaf)
 		}
 		return items
 	case Map:
 		members := make(map[string]any, len(v.Members))
 		for i := range v.Members {
-			members[v.Members[i].Key] = v.Members[i].Value.export(leaf)
+			members[v.Members[i].Key] = v.Members[i].Value.Export(leaf)
 		}
 		return members
 	default:

@@ -78,9 +78,10 @@ Resources:
             Statement:
               - Effect: Allow
                 Action:
-                  - cloudformation:DescribeStacks
+                  - cloudformation:GetTemplate
                   - cloudformation:ListStackResources
                   - ec2:DescribeDhcpOptions
+                  - ec2:DescribeNetworkAcls
                   - ec2:DescribeNetworkInterfaceAttribute
                   - ec2:DescribeSecurityGroups
                   - ec2:DescribeSubnets

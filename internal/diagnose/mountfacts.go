@@ -11,9 +11,10 @@ type Task struct {
 	Volumes         List[Volume]
 	MountPoints     List[MountPoint] // of all containers
 
-	PlatformVersion Value    // of the Fargate service, if there is one
-	Network         Endpoint // the tasks' subnets and security groups
-	DNS             DNS      // of the tasks' VPC
+	PlatformVersion Value         // of the Fargate service, if there is one
+	Network         Endpoint      // the tasks' subnets and security groups
+	DNS             DNS           // of the tasks' VPC
+	ACLs            map[Value]ACL // by subnet id
 
 	// Changing says that a stack is at work, so that what a sibling resource may yet supply is pending, not an error.
 	Changing bool

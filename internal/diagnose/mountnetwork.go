@@ -13,7 +13,6 @@ const (
 	RuleEFSVPCDNS      = "efs-vpc-dns"
 	RuleEFSIngress     = "efs-ingress"
 	RuleEFSEgress      = "efs-egress"
-	RuleEFSRoute       = "efs-route"
 )
 
 var nfsPort = Have(2049)
@@ -47,6 +46,7 @@ func (v volumeCheck) network() {
 	v.zones()
 	v.ingress()
 	v.egress()
+	v.networkACLs()
 }
 
 // MayUse reports whether some task might mount through the target.
@@ -66,6 +66,16 @@ func (fs FileSystem) sharesVPC(subnet Subnet) Truth {
 		}
 	}
 	return answer
+}
+
+// targetFor returns the mount target that tasks in a subnet are known to use: that of their own zone and VPC.
+func (fs FileSystem) targetFor(subnet Subnet) (MountTarget, bool) {
+	for _, target := range fs.Targets.Items {
+		if target.Subnet.SameZone(subnet).And(fs.sharesVPC(subnet)) == Yes {
+			return target, true
+		}
+	}
+	return MountTarget{}, false
 }
 
 // zones is sure only under Amazon's resolver, which answers for a file system only in a zone that has a mount target.
@@ -133,9 +143,8 @@ func (v volumeCheck) cross(allowed func(tasks, target Endpoint) Truth) crossing 
 	result := crossing{open: Yes, shut: No}
 	for _, subnet := range subnets {
 		candidates, local := fs.Targets, fs.sharesVPC(subnet) == Yes
-		own := slices.IndexFunc(candidates.Items, func(m MountTarget) bool { return m.Subnet.SameZone(subnet) == Yes })
-		if local && own >= 0 {
-			candidates = All(candidates.Items[own])
+		if own, found := fs.targetFor(subnet); found {
+			candidates = All(own)
 		}
 		reaches := func(m MountTarget) Truth {
 			tasks, target := Endpoint{Groups: network.Groups}, Endpoint{Groups: m.Groups}
@@ -236,8 +245,4 @@ func (v volumeCheck) vpcDNS() {
 	default:
 		say("The DNS settings of the tasks' VPC are not known.").unchecked()
 	}
-}
-
-func (v volumeCheck) route() {
-	v.note(RuleEFSRoute, fileSystemProperty, "Network ACLs, routes and firewalls on the way to EFS are not looked at.").unchecked()
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -40,6 +41,7 @@ func (o *Observer) Storage(
 		task.Network, err = o.Endpoint(ctx, subnetIDs, groupIDs)
 		look.ok(err)
 		task.DNS = look.dns(ctx, task.Network.Subnets.Items)
+		task.ACLs = look.networkACLs(ctx, task.Network.Subnets.Items)
 	}
 	return task, look.err
 }
@@ -159,4 +161,58 @@ func (l *storageLook) amazonResolves(ctx context.Context, vpcID string) diagnose
 		}
 	}
 	return diagnose.Yes
+}
+
+// networkACLs describes the ACLs on both sides wherever a task's mount target is in another subnet.
+func (l *storageLook) networkACLs(ctx context.Context, subnets []diagnose.Subnet) map[diagnose.Value]diagnose.ACL {
+	var ids []string
+	for _, fs := range l.fileSystems {
+		for _, target := range fs.Targets.Items {
+			for _, subnet := range subnets {
+				if target.Subnet.ID != subnet.ID && target.Subnet.SameZone(subnet) == diagnose.Yes {
+					ids = append(ids, subnet.String(), target.Subnet.String())
+				}
+			}
+		}
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	slices.Sort(ids)
+	input := &ec2.DescribeNetworkAclsInput{Filters: []ec2types.Filter{{Name: new("association.subnet-id"), Values: slices.Compact(ids)}}}
+	acls := map[diagnose.Value]diagnose.ACL{}
+	for pages := ec2.NewDescribeNetworkAclsPaginator(l.API, input); pages.HasMorePages(); {
+		page, err := pages.NextPage(ctx)
+		if !l.ok(err) {
+			break
+		}
+		for _, acl := range page.NetworkAcls {
+			for _, association := range acl.Associations {
+				acls[known(association.SubnetId)] = describeACL(acl)
+			}
+		}
+	}
+	return acls
+}
+
+func describeACL(found ec2types.NetworkAcl) diagnose.ACL {
+	acl := diagnose.ACL{ID: known(found.NetworkAclId)}
+	slices.SortStableFunc(found.Entries, func(a, b ec2types.NetworkAclEntry) int {
+		return cmp.Compare(aws.ToInt32(a.RuleNumber), aws.ToInt32(b.RuleNumber))
+	})
+	for _, e := range found.Entries {
+		entry := diagnose.ACLEntry{
+			Permit: diagnose.Permit{Protocol: known(e.Protocol), CIDR: known(e.CidrBlock)},
+			Allow:  e.RuleAction == ec2types.RuleActionAllow,
+		}
+		if e.PortRange != nil {
+			entry.From, entry.To = number(e.PortRange.From), number(e.PortRange.To)
+		}
+		if aws.ToBool(e.Egress) {
+			acl.Outbound = append(acl.Outbound, entry)
+		} else {
+			acl.Inbound = append(acl.Inbound, entry)
+		}
+	}
+	return acl
 }

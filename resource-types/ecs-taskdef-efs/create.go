@@ -66,7 +66,7 @@ func (h handlers) Create(ctx context.Context, r *provider.Request, p *progress) 
 		return c.retry(&p.Registration, err)
 	}
 	c.Claim(provider.Model{identifier: aws.ToString(ours.TaskDefinitionArn)})
-	p.Sweep = sweepBelow(ours, c.mark(), twinDepth)
+	p.Sweep = sweepBelow(ours, c.mark())
 
 	if !c.sweptAtAGlance(ctx, &p.Sweep) || len(c.tags) == maxTags {
 		return provider.Again(time.Second, "Registered %s.", shortName(c.arn())), nil
@@ -123,11 +123,10 @@ func (c creation) earlierAttempt(ctx context.Context, unsure bool) (revision, er
 	if err != nil || newest.marked(c.mark()) {
 		return newest, err
 	}
-	search := sweepBelow(newest, c.mark(), firstLookDepth)
+	search := sweep{Family: *c.input.Family, Mark: c.mark(), Next: newest.Revision - 1, Left: firstLookDepth, Since: c.Now.Add(-twinAge)}
 	if unsure {
 		search.Left = unsureLookDepth
 	}
-	search.Since = c.Now.Add(-twinAge)
 	if newest.RegisteredAt != nil && newest.RegisteredAt.Before(search.Since) {
 		return revision{}, nil
 	}
@@ -172,7 +171,7 @@ func (c creation) sweptAtAGlance(ctx context.Context, s *sweep) bool {
 // finish does what must wait until CloudFormation holds the identifier.
 func (c creation) finish(ctx context.Context, p *progress) (provider.Event, error) {
 	if err := c.removeTwins(ctx, &p.Sweep); err != nil {
-		return provider.Event{}, err
+		return sweepLater(err)
 	}
 	if len(c.tags) == maxTags && p.Sweep.Mark != "" {
 		if err := c.retag(ctx, []string{markKey}, c.tags); err != nil {

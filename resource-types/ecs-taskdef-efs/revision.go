@@ -2,12 +2,9 @@ package taskdef
 
 import (
 	"context"
-	"fmt"
 	"regexp"
 	"strings"
-	"time"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ecs"
 	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
 
@@ -66,107 +63,45 @@ func (h handlers) Delete(ctx context.Context, r *provider.Request, p *progress) 
 	switch {
 	case err != nil:
 		return provider.Event{}, err
-	case found.exists() && !found.active() && p.Deregistering:
-		return provider.Done(nil), nil
+	case !found.exists() && c.Now.Sub(c.Started) < showsAfter:
+		return provider.Again(showsAfter, "Making sure that %s is gone, and not too new to show.", shortName(c.arn())), nil
 	case found.exists() && !found.active():
-		return provider.Event{}, c.gone()
+		return c.alreadyGone(p)
 	}
 
 	// Create may have been abandoned before it swept.
 	if p.Sweep.Family == "" {
-		p.Sweep = sweepBelow(found, found.tags[markKey], twinDepth)
+		p.Sweep = sweepBelow(found, found.tags[markKey])
 	}
 	if err := c.removeTwins(ctx, &p.Sweep); err != nil {
-		return provider.Event{}, err
+		return sweepLater(err)
 	}
 
-	// A revision that ECS did not describe may only be too new to show, so it is deregistered all the same.
-	retried := p.Deregistering
-	p.Deregistering = true
+	// A revision that ECS still does not describe is deregistered all the same, since reads can lag for minutes.
 	err = c.deregister(ctx, c.arn())
-	switch {
-	case unknownToECS(err) && retried:
-		err = nil
-	case unknownToECS(err) && !found.exists():
-		err = c.gone()
+	if !found.exists() && (err == nil || unknownToECS(err)) || unknownToECS(err) && saysGone(err) {
+		return c.alreadyGone(p)
 	}
+	p.Deregistering = true
 	return provider.Done(nil), err
+}
+
+// alreadyGone is a success if this Delete may have done it, in a call whose reply was lost.
+func (c call) alreadyGone(p *progress) (provider.Event, error) {
+	if p.Deregistering {
+		return provider.Done(nil), nil
+	}
+	return provider.Event{}, c.gone()
+}
+
+func saysGone(err error) bool {
+	message := awserr.Message(err)
+	return strings.Contains(message, "does not exist") || strings.Contains(message, "being deleted")
 }
 
 func (c call) deregister(ctx context.Context, arn string) error {
 	_, err := c.api.DeregisterTaskDefinition(ctx, &ecs.DeregisterTaskDefinitionInput{TaskDefinition: &arn})
 	return err
-}
-
-// A twin is an earlier revision with our mark, left by an attempt whose outcome was lost. These bound the search
-// for twins, however many revisions the family has.
-const (
-	twinDepth = 200
-	twinAge   = 15 * time.Minute
-	// missingCost is what a deleted revision, which has no date to stop at, takes from the depth.
-	missingCost = 20
-)
-
-// sweep walks down a family's revision numbers in search of a mark. It can stop at any point and go on later.
-//
-// It never looks upward, where a pipeline may have registered a copy of our revision, tags and all.
-type sweep struct {
-	Family string    `json:"family"`
-	Mark   string    `json:"mark"`
-	Next   int32     `json:"next"`
-	Left   int       `json:"left"`
-	Since  time.Time `json:"since"` // an older revision ends the walk
-}
-
-func sweepBelow(start revision, mark string, depth int) sweep {
-	s := sweep{Family: aws.ToString(start.Family), Mark: mark, Next: start.Revision - 1, Left: depth}
-	if start.RegisteredAt != nil {
-		s.Since = start.RegisteredAt.Add(-twinAge)
-	}
-	return s
-}
-
-// nextMarked moves on to the next active revision with the mark, and stays there. At the end it returns the zero revision.
-func (c call) nextMarked(ctx context.Context, s *sweep) (revision, error) {
-	for ; s.Mark != "" && s.Next > 0 && s.Left > 0; s.Next, s.Left = s.Next-1, s.Left-1 {
-		r, err := c.describe(ctx, fmt.Sprintf("%s:%d", s.Family, s.Next))
-		switch {
-		case err != nil:
-			return revision{}, err
-		case r.marked(s.Mark):
-			return r, nil
-		case !r.exists():
-			s.Left -= missingCost
-		case r.RegisteredAt != nil && r.RegisteredAt.Before(s.Since):
-			s.Left = 0
-		}
-	}
-	return revision{}, nil
-}
-
-func (r revision) marked(mark string) bool {
-	return mark != "" && r.active() && r.tags[markKey] == mark
-}
-
-// removeTwins finishes a sweep. Only call it once CloudFormation holds the identifier: until then, an invocation
-// cannot know that its own revision is the one to keep.
-func (c call) removeTwins(ctx context.Context, s *sweep) error {
-	for {
-		twin, err := c.nextMarked(ctx, s)
-		if err != nil || !twin.exists() {
-			return err
-		}
-		arn := *twin.TaskDefinitionArn
-		switch err := c.deregister(ctx, arn); {
-		case awserr.Transient(err):
-			return err
-		case err != nil:
-			c.Log.Warn("a spare revision is left; deregister it", "revision", arn, "cause", awserr.Message(err))
-		default:
-			c.Log.Info("deregistered a spare revision", "revision", arn)
-		}
-		s.Next--
-	}
 }
 
 // shortName is a revision's family:number.

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/cfn-ecs/internal/awserr"
 	"example.com/cfn-ecs/internal/provider"
 	"example.com/cfn-ecs/internal/schema"
 )
@@ -33,19 +34,30 @@ func (h handlers) Update(ctx context.Context, r *provider.Request, _ *progress) 
 		return provider.Event{}, err
 	}
 
-	previous, after := mergedTags(r.Previous, r.PreviousStackTags), found.tags.users()
+	return provider.Done(r.Desired), c.moveTags(ctx, found.tags, mergedTags(r.Previous, r.PreviousStackTags), wanted)
+}
+
+// moveTags does not trust what it has seen to skip a change, since a rollback may read from before the update.
+func (c call) moveTags(ctx context.Context, seen, previous, wanted tags) error {
+	after := seen.users()
 	var remove []string
 	for _, key := range slices.Sorted(maps.Keys(previous)) {
-		if _, keep := wanted[key]; !keep && found.tags.has(key) {
+		if !wanted.has(key) {
 			remove = append(remove, key)
 			delete(after, key)
 		}
 	}
-	if maps.Copy(after, wanted); len(after) >= maxTags && found.tags.has(markKey) {
+	if maps.Copy(after, wanted); len(after) >= maxTags {
 		remove = append(remove, markKey)
 	}
-	maps.DeleteFunc(wanted, func(key, value string) bool { return found.tags.has(key) && found.tags[key] == value })
-	return provider.Done(r.Desired), c.retag(ctx, remove, wanted)
+	maps.DeleteFunc(wanted, func(key, value string) bool {
+		return previous.has(key) && seen.has(key) && previous[key] == value && seen[key] == value
+	})
+	err := c.retag(ctx, remove, wanted)
+	if awserr.KindOf(err) == awserr.Invalid && c.Rollback { // the update failed on a key that ECS will not even remove
+		err = c.retag(ctx, slices.DeleteFunc(remove, func(key string) bool { return !seen.has(key) }), wanted)
+	}
+	return err
 }
 
 // fixedChanges names the create-only properties that differ. CloudFormation replaces the resource for those, so they

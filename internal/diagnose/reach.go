@@ -18,7 +18,7 @@ func Reachable(s Service, e Entry) []finding.Finding {
 	findings := []finding.Finding{coversZones(s, e), letsThrough(s, e, RuleHealthCheckBlocked, "health checks", e.healthPort())}
 	// With a health port of its own, a target can be healthy and still get no request through. Behind a network load
 	// balancer the source may be the client, so nothing is known.
-	if e.healthPort() != e.Port && e.Group.Balancer.Type.Is("application") == Yes {
+	if health := e.healthPort(); health.Known && e.Port.Known && health != e.Port && e.Group.Balancer.Type.Is("application") == Yes {
 		findings = append(findings, letsThrough(s, e, RuleTrafficBlocked, "requests", e.Port))
 	}
 	return findings

@@ -102,7 +102,7 @@ func whereRoutesGo(routes []Route) string {
 		clauses = append(clauses, r.String())
 	}
 	if more := len(routes) - len(clauses); more > 0 {
-		clauses = append(clauses, fmt.Sprintf("%d more go elsewhere too", more))
+		clauses = append(clauses, fmt.Sprintf("and %d more", more))
 	}
 	return " Instead, " + strings.Join(clauses, "; ") + "."
 }

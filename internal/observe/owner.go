@@ -3,6 +3,8 @@ package observe
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -37,6 +39,9 @@ func (o *Observer) NewOwner(ctx context.Context, stackID string, leaving StackRe
 		return "", err
 	}
 	t, err := o.template(ctx, stackID)
+	if unread, ok := errors.AsType[*template.Error](err); ok {
+		return "", fmt.Errorf("the target groups stay attached, since it is not clear whether the stack still wants them: %w", unread)
+	}
 	if err != nil {
 		return "", err
 	}

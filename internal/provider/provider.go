@@ -138,7 +138,7 @@ type Request struct {
 }
 
 // Claim says that the resource with this identifier is ours, so that a rollback deletes it. Every later answer of the
-// operation carries the identifier. Create must claim before it returns Again, and never for what is not its own.
+// operation carries the identifier. Create must claim within 60 s, and never what is not its own.
 func (r *Request) Claim(identifier Model) { r.memory.Identifier = identifier }
 
 // Claimed returns the identifier, or nil if Create has not claimed one yet.

@@ -190,7 +190,7 @@ func Text(value any) (string, bool) {
 
 // Nearest returns the name that word is most likely a misspelling of, or "" if none is close.
 func Nearest(word string, names []string) string {
-	best, least := "", min(len(word)/3, 3)+1
+	best, least := "", min(len(word)/2, max(2, len(word)/4), 3)+1
 	for _, name := range names {
 		if len(word) > len(name)+least {
 			continue

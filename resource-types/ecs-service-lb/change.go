@@ -38,6 +38,8 @@ type progress struct {
 	Astray     time.Time `json:"astray,omitzero"`  // since when a complete deployment's tasks have not been where they should
 	Undone     int       `json:"undone,omitempty"` // how often ECS has undone our write
 
+	Explanations int `json:"explanations,omitempty"` // tries at diagnosing a failure
+
 	Taken entries        `json:"taken,omitempty"`  // what a Delete with only an identifier found
 	Gone  []string       `json:"gone,omitempty"`   // deleted groups that a rollback cannot restore
 	Drain map[string]int `json:"delays,omitempty"` // deregistration delays in seconds, by group
@@ -164,7 +166,8 @@ func (c *change) serviceGone() (provider.Event, error) {
 }
 
 func (c *change) done() (provider.Event, error) {
-	return provider.Done(model(c.Cluster, c.Service, c.service, entries{}.plus(c.desired))), nil
+	c.request.Desired["ServiceArn"] = aws.ToString(c.service.ServiceArn)
+	return provider.Done(c.request.Desired), nil
 }
 
 // goingBack is true of a rollback and a Delete. Neither fails because the application is unhealthy.

@@ -1,6 +1,7 @@
 package servicelb
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -8,13 +9,15 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
+	"example.com/cfn-ecs/internal/awserr"
 	"example.com/cfn-ecs/internal/diagnose"
 	"example.com/cfn-ecs/internal/finding"
 	"example.com/cfn-ecs/internal/observe"
 	"example.com/cfn-ecs/internal/provider"
 )
 
-// Once an operation has failed, a call that fails only makes its message shorter. So this file drops errors.
+// maxExplanations bounds the tries at a diagnosis while AWS throttles. After that, a failing call only shortens the message.
+const maxExplanations = 4
 
 // fail ends the operation, in the template's logical ids where the stack can be read.
 func (c *change) fail(ctx context.Context, code provider.Code, headline string, problems []string) error {
@@ -38,13 +41,15 @@ func (c *change) unforwarded(
 	for i, e := range groups.Entries(unused.items()) {
 		problem := diagnose.Forwarded(service, e, routes).Text()
 		if !slices.Contains(c.desired, unused[i]) {
-			problem += " That group was attached outside this template, but ECS checks the whole list: or else detach it."
+			problem += " That group was attached outside this template, but ECS checks the whole list; if it is unused, detach it."
 		} else if slices.Contains(c.previous, unused[i]) {
-			problem += " That group was attached before, but ECS checks the whole list: or else remove its entry."
+			problem += " That group was attached before, but ECS checks the whole list; if it is unused, remove its entry."
 		}
 		problems = append(problems, problem)
 	}
-	return provider.Refuse(provider.NotStabilized, ending, renamed(stack, slices.Compact(problems)))
+	problems = slices.Compact(problems)
+	problems[0] += " " + ending
+	return provider.Refuse(provider.NotStabilized, "", renamed(stack, problems))
 }
 
 func (c *change) associationTimedOut() string {
@@ -58,14 +63,17 @@ func (c *change) explain(ctx context.Context, headline string) error {
 	if c.Deployment == "" {
 		since = aws.ToTime(observe.Primary(c.service).CreatedAt)
 	}
-	symptoms, _ := c.see.Symptoms(ctx, c.service, list.items(), since)
-	service, _ := c.see.ServiceFacts(ctx, c.service)
-	groups, err := c.see.TargetGroups(ctx, list.groups())
-	_ = c.see.Surroundings(ctx, c.service, &service, groups)
+	symptoms, symptomsErr := c.see.Symptoms(ctx, c.service, list.items(), since)
+	service, serviceErr := c.see.ServiceFacts(ctx, c.service)
+	groups, groupsErr := c.see.TargetGroups(ctx, list.groups())
+	err := cmp.Or(symptomsErr, serviceErr, groupsErr, c.see.Surroundings(ctx, c.service, &service, groups))
+	if c.Explanations++; awserr.Transient(err) && c.Explanations < maxExplanations && c.request.Now.Before(c.request.Deadline) {
+		return err
+	}
 
 	problems := finding.Texts(diagnose.Explain(service, groups.Entries(list.items()), symptoms))
 	for _, arn := range list.groups() {
-		if _, exists := groups[arn]; !exists && err == nil {
+		if _, exists := groups[arn]; !exists && groupsErr == nil {
 			problems = append(problems, "Target group "+arn+" was deleted while in use. Create it anew, or remove its entry.")
 		}
 	}

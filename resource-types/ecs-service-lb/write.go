@@ -172,7 +172,8 @@ func (c *change) refusedByECS(ctx context.Context, reason string) (provider.Even
 	switch problem := []string{"ECS refused the change: " + provider.Sentence(reason)}; {
 	case lagging && c.age() >= c.associationTimeout():
 		return provider.Event{}, c.fail(ctx, provider.NotStabilized, c.associationTimedOut(),
-			[]string{problem[0] + " ELB says that it has one, so ECS is behind: deploy again, with a longer time-out if need be."})
+			[]string{problem[0] + " ELB says that it has one. If its only forward has weight 0, give it a weight of at least 1; " +
+				"otherwise ECS is behind, so deploy again."})
 	case lagging || young && c.age() < min(2*missingGrace, c.associationTimeout()):
 		return provider.Again(c.associationPace(), "Waiting for ECS to see the load balancer that ELB reports"), nil
 	default:

@@ -32,6 +32,7 @@ type Driver struct {
 	resource *provider.Resource
 	action   string // of the invocation under way
 	tokens   int
+	began    map[*caller.Operation]time.Time
 }
 
 // BothWays runs a test with scalars typed, and again with them as strings.
@@ -42,7 +43,7 @@ func BothWays(t *testing.T, test func(t *testing.T, typed bool)) {
 
 // New returns a driver for a resource type that acts on aws.
 func New(t testing.TB, aws *sim.AWS, resource *provider.Resource) *Driver {
-	d := &Driver{LogicalID: "Resource", t: t, aws: aws, resource: resource}
+	d := &Driver{LogicalID: "Resource", t: t, aws: aws, resource: resource, began: map[*caller.Operation]time.Time{}}
 	aws.OnCall(func(call sim.Call) error {
 		if d.action == "" {
 			return nil
@@ -120,15 +121,18 @@ func (d *Driver) Step(op *caller.Operation) caller.Response {
 // Invoke makes one invocation and loses its answer, so that the next is a replay.
 func (d *Driver) Invoke(op *caller.Operation) caller.Response {
 	d.t.Helper()
+	if _, ok := d.began[op]; !ok {
+		d.began[op] = d.aws.Now()
+	}
 	d.action = op.Action
 	response, err := op.Invoke(context.Background())
 	d.action = ""
 	require.NoError(d.t, err)
-	d.checkContract(provider.Action(op.Action), response)
+	d.checkContract(provider.Action(op.Action), response, d.aws.Now().Sub(d.began[op]))
 	return response
 }
 
-func (d *Driver) checkContract(action provider.Action, r caller.Response) {
+func (d *Driver) checkContract(action provider.Action, r caller.Response, age time.Duration) {
 	d.t.Helper()
 	holds := func(ok bool, rule string) {
 		d.t.Helper()
@@ -157,7 +161,8 @@ func (d *Driver) checkContract(action provider.Action, r caller.Response) {
 	}
 	for _, model := range models {
 		for _, name := range d.resource.Schema.Identifier {
-			holds(model[name] != nil, "a model has the identifier")
+			due := action != provider.Create || r.Status != caller.InProgress || age+r.Delay() >= time.Minute
+			holds(model[name] != nil || !due, "a model has the identifier, which Create owes within 60 s")
 		}
 		for _, name := range d.resource.Schema.WriteOnly {
 			holds(model[name] == nil || r.Status == caller.InProgress, "only IN_PROGRESS has write-only properties")

@@ -231,6 +231,7 @@ type ServiceState struct {
 	Spec          ServiceSpec // without LoadBalancers, so that it can be edited and passed to ChangeService
 	LoadBalancers []Entry
 	Deployments   []DeploymentState // the PRIMARY one first
+	Completed     []Entry           // the list of the deployment that completed last
 	Started       int               // deployments, since the service was created
 	LastFailure   string            // why a task last failed
 }
@@ -265,6 +266,9 @@ func (a *AWS) Service(arn string) ServiceState {
 		return d.DeploymentState
 	})
 	state.LastFailure = s.lastFailure
+	if s.lastCompleted != nil {
+		state.Completed = slices.Clone(s.lastCompleted.entries)
+	}
 	return state
 }
 

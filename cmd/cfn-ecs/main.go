@@ -80,7 +80,7 @@ Exit status:
 
 	// migrate:
 
-	// rehearse:
+	root.AddCommand(newRehearseCommand())
 
 	return root
 }

@@ -1,0 +1,200 @@
+package rehearse
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"example.com/cfn-ecs/internal/template"
+)
+
+// The simulated account.
+const (
+	region    = "us-east-1"
+	account   = "123456789012"
+	stackName = "rehearsal"
+	stackID   = "arn:aws:cloudformation:" + region + ":" + account + ":stack/" + stackName + "/00000000-0000-0000-0000-000000000000"
+)
+
+func arn(service, resource string) string {
+	return "arn:aws:" + service + ":" + region + ":" + account + ":" + resource
+}
+
+// environment resolves the pseudo parameters and Fn::GetAZs.
+func environment(s template.Symbol) (template.Value, bool) {
+	if s.Kind == template.ZonesSymbol {
+		r := cmp.Or(s.Name, region)
+		return template.Texts(r+"a", r+"b", r+"c", r+"d", r+"e", r+"f"), true
+	}
+	text, ok := pseudoParameters[s.Name]
+	return template.Text(text), ok && s.Kind == template.PseudoSymbol
+}
+
+var pseudoParameters = map[string]string{
+	"AWS::AccountId": account, "AWS::Partition": "aws", "AWS::Region": region,
+	"AWS::StackId": stackID, "AWS::StackName": stackName, "AWS::URLSuffix": "amazonaws.com",
+}
+
+// A topic is one kind of assumption, as the report words it.
+type topic string
+
+const (
+	aboutConditions  topic = "Conditions are decided as if"
+	aboutParameters  topic = "Parameters with no value are sound"
+	aboutImports     topic = "Imports exist and are sound"
+	aboutLiterals    topic = "Resources outside the template exist and are sound"
+	aboutDirectories topic = "Directories exist on their file systems"
+	aboutTransforms  topic = "Transforms are not applied, and what they make is sound"
+	aboutResources   topic = "Resources that depend on something unknown are sound"
+	aboutTypes       topic = "Types that are not simulated succeed"
+)
+
+// assumptions is what a rehearsal takes on trust: a set of subjects for each topic.
+type assumptions map[topic]map[string]bool
+
+func (a assumptions) add(t topic, subject string) {
+	if a[t] == nil {
+		a[t] = map[string]bool{}
+	}
+	a[t][subject] = true
+}
+
+func (a assumptions) lines() []string {
+	lines := []string{}
+	for _, t := range slices.Sorted(maps.Keys(a)) {
+		lines = append(lines, string(t)+": "+strings.Join(slices.Sorted(maps.Keys(a[t])), ", "))
+	}
+	return lines
+}
+
+// undecided reports whether a resource's existence or shape hangs on what no assumption settles, such as a lookup by
+// a parameter with no value.
+func undecided(e *template.Evaluator, r *template.Resource) bool {
+	found := e.Exists(r) == template.Undecided
+	r.Node.Walk(func(n *template.Node) bool {
+		if function, arguments := n.Intrinsic(); function == "Fn::If" && len(arguments.Items) > 0 {
+			truth, _ := e.Condition(arguments.Items[0].Text)
+			found = found || truth == template.Undecided
+		}
+		found = found || slices.ContainsFunc(n.Fields, func(f template.Field) bool { return isMacro(f.Key) })
+		return !found
+	})
+	return found
+}
+
+func isMacro(key *template.Node) bool {
+	return key.Text == "Fn::Transform" || strings.HasPrefix(key.Text, "Fn::ForEach")
+}
+
+// mayDoAnything is true of the types that run other people's code or templates.
+func mayDoAnything(typeName string) bool {
+	return !strings.HasPrefix(typeName, "AWS::") || slices.Contains([]string{
+		"AWS::CloudFormation::CustomResource", "AWS::CloudFormation::Stack", "AWS::Serverless::Application",
+		"AWS::ServiceCatalog::CloudFormationProvisionedProduct",
+	}, typeName)
+}
+
+// mayAddResources is false for those of AWS's transforms that leave the types that we model alone.
+func mayAddResources(transform *template.Node) bool {
+	return !slices.ContainsFunc([]string{"AWS::LanguageExtensions", "AWS::Serverless-", "AWS::SecretsManager-"},
+		func(known string) bool { return strings.HasPrefix(transform.Text, known) })
+}
+
+// leaveOut stops simulating each group or file system to which something out of sight may add a rule or a mount
+// target: its absence would prove nothing. A resource outlives a template, so one plan's doubt holds for all.
+func leaveOut(plans []*plan, assumed assumptions) {
+	doubtful := map[string]bool{}
+	for _, p := range plans {
+		p.listAssumptions(assumed)
+		macros := slices.ContainsFunc(p.Transforms, mayAddResources)
+		for id, e := range p.entries {
+			elsewhere := e.shared && !e.usedByAny(e.kind.completedBy...)
+			if e.kind.incomplete && (macros || e.hidden || elsewhere) || e.kind == unmodelled && kindOf(e.Type) != unmodelled {
+				doubtful[id] = true
+				assumed.add(aboutResources, id)
+			} else if e.kind == unmodelled {
+				assumed.add(aboutTypes, cmp.Or(e.Type, "that of "+id))
+			}
+		}
+	}
+	for _, p := range plans {
+		for id, e := range p.entries {
+			if doubtful[id] {
+				e.kind = unmodelled
+			}
+		}
+	}
+}
+
+func (e *entry) usedByAny(types ...string) bool {
+	return slices.ContainsFunc(e.usedBy, func(t string) bool { return slices.Contains(types, t) })
+}
+
+func (p *plan) listAssumptions(assumed assumptions) {
+	for _, transform := range p.Transforms {
+		assumed.add(aboutTransforms, cmp.Or(transform.Text, transform.Get("Name").String()))
+	}
+	for _, answer := range p.inputs.Assumptions {
+		verb := "is not"
+		if answer.Equal {
+			verb = "is"
+		}
+		assumed.add(aboutConditions, fmt.Sprintf("%s %s %q", answer.Subject, verb, answer.Object))
+	}
+	for _, ref := range template.References(p.Root.Get("Conditions")) {
+		if value, ok := pseudoParameters[ref.Name]; ok {
+			assumed.add(aboutConditions, fmt.Sprintf("${%s} is %q", ref.Name, value))
+		}
+	}
+}
+
+// standIn makes up a value for an unknown one. Equal symbols get equal values, in every template and run.
+func (j *job) standIn(prefix string, v template.Value) string {
+	identity, ok := v.Identity()
+	if !ok {
+		identity += j.id
+	}
+	sum := sha256.Sum256([]byte(identity))
+	return fmt.Sprintf("%s0%x", prefix, sum[:8])
+}
+
+// text is a string, or a stand-in that is fit to be a name.
+func (j *job) text(v template.Value) string {
+	if v.Kind == template.Unknown {
+		return j.standIn("outside-", v)
+	}
+	return v.Text
+}
+
+// ref is the id that a property names. The simulator takes any id that it has not made for something sound.
+func (j *job) ref(prefix string, v template.Value) string {
+	if v.Text == "" {
+		return j.standIn(prefix, v)
+	}
+	if !j.made[v.Text] {
+		j.assumed.add(aboutLiterals, v.Text)
+	}
+	return v.Text
+}
+
+// refs is ref for a list. An unknown list has one item.
+func (j *job) refs(prefix string, list template.Value) []string {
+	if list.Kind == template.Unknown || list.Kind == template.Scalar {
+		list.Items = []template.Value{list}
+	}
+	var ids []string
+	for _, item := range list.Items {
+		ids = append(ids, j.ref(prefix, item))
+	}
+	return ids
+}
+
+// assume takes a resource to be sound instead of simulating it. Others find it under an id from outside.
+func (j *job) assume(r *resource, prefix string) error {
+	j.assumed.add(aboutResources, j.id)
+	r.assumed, r.physical = true, prefix+j.suffix()
+	return nil
+}

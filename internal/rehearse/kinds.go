@@ -1,0 +1,135 @@
+package rehearse
+
+import (
+	"fmt"
+	"strconv"
+	"time"
+
+	"example.com/cfn-ecs/internal/schema"
+	"example.com/cfn-ecs/internal/sim"
+	"example.com/cfn-ecs/internal/template"
+	"example.com/cfn-ecs/schemas"
+)
+
+// kind is the model of a resource type.
+type kind struct {
+	create func(*job, *resource) error               // sets the physical id as soon as there is one
+	update func(j *job, r, previous *resource) error // nil if there is nothing to simulate
+	remove func(*job, *resource) error               // likewise
+	read   func(*job, *resource) error               // nil if create sets the attributes
+
+	createOnly []string // a change to one of these replaces the resource
+	updatable  []string // if not nil, so does a change to any but these
+	sameAsRef  []string // attributes
+	seconds    float64  // the most that CloudFormation adds to each action
+
+	// incomplete is true of a type that is of no use until other resources add to it.
+	// Any of completedBy in its own template shows that no other stack is meant to.
+	incomplete  bool
+	completedBy []string
+
+	schema *schema.Schema // of one of our types
+}
+
+const (
+	listenerType    = "AWS::ElasticLoadBalancingV2::Listener"
+	ruleType        = "AWS::ElasticLoadBalancingV2::ListenerRule"
+	mountTargetType = "AWS::EFS::MountTarget"
+	serviceType     = "AWS::ECS::Service"
+)
+
+var nativeKinds = map[string]*kind{
+	"AWS::EC2::VPC":                  vpcKind,
+	"AWS::EC2::Subnet":               subnetKind,
+	"AWS::EC2::SecurityGroup":        securityGroupKind,
+	"AWS::EC2::SecurityGroupIngress": securityRuleKind(false),
+	"AWS::EC2::SecurityGroupEgress":  securityRuleKind(true),
+
+	"AWS::ElasticLoadBalancingV2::LoadBalancer": loadBalancerKind,
+	"AWS::ElasticLoadBalancingV2::TargetGroup":  targetGroupKind,
+	listenerType: listenerKind,
+	ruleType:     ruleKind,
+
+	"AWS::EFS::FileSystem":  fileSystemKind,
+	"AWS::EFS::AccessPoint": accessPointKind,
+	mountTargetType:         mountTargetKind,
+
+	"AWS::ECS::Cluster":        clusterKind,
+	"AWS::ECS::TaskDefinition": taskDefinitionKind,
+	serviceType:                serviceKind,
+}
+
+// unmodelled takes a while and succeeds. Its Ref and attributes stay unknown.
+var unmodelled = &kind{
+	seconds: 15,
+	create: func(j *job, r *resource) error {
+		r.physical = j.name(template.Value{})
+		return nil
+	},
+}
+
+func kindOf(typeName string) *kind {
+	switch {
+	case schemas.IsAttachment(typeName):
+		return attachmentKind()
+	case schemas.IsTaskDefinition(typeName):
+		return taskDefinitionEFSKind()
+	case nativeKinds[typeName] != nil:
+		return nativeKinds[typeName]
+	default:
+		return unmodelled
+	}
+}
+
+// world is what the models remember of the account, beyond what the simulator tells.
+type world struct {
+	serials     int
+	made        map[string]bool   // the ids, names and ARNs of what the stack has created
+	clusters    map[string]string // the cluster of each service, by its name and by its ARN
+	permits     map[permit]int    // how many resources declare each security group rule
+	egress      map[string]int    // how many of those are outbound, by group
+	fileSystems map[string]sim.FileSystemSpec
+	spare       int32 // numbers handed out for unknown ports and priorities
+}
+
+func newWorld() world {
+	return world{
+		made: map[string]bool{}, clusters: map[string]string{}, permits: map[permit]int{}, egress: map[string]int{},
+		fileSystems: map[string]sim.FileSystemSpec{},
+	}
+}
+
+// name is the name that the template gives a resource, or else one made from its logical id, as CloudFormation does.
+func (j *job) name(given template.Value) string {
+	if name := j.text(given); name != "" {
+		return name
+	}
+	return j.id + "-" + j.suffix()
+}
+
+func (j *job) suffix() string { return fmt.Sprintf("%08x", j.random.Uint32()) }
+
+// number is 0 for a value that is absent or unknown, which the simulator takes for the default.
+func number(v template.Value) int32 {
+	n, _ := optionalNumber(v)
+	return n
+}
+
+func optionalNumber(v template.Value) (int32, bool) {
+	n, err := strconv.ParseInt(v.Text, 10, 32)
+	return int32(n), err == nil
+}
+
+func seconds(v template.Value) time.Duration { return time.Duration(number(v)) * time.Second }
+
+func isTrue(v template.Value) bool {
+	value, _ := v.Bool()
+	return value
+}
+
+func isFalse(v template.Value) bool {
+	value, ok := v.Bool()
+	return ok && !value
+}
+
+func isUnknown(v template.Value) bool { return v.Kind == template.Unknown }

@@ -1,0 +1,109 @@
+// Package rehearse deploys templates on simulated AWS: it creates a stack, updates it to each further template, and
+// deletes it, as CloudFormation would.
+//
+// Our two types run their real handlers through the wire protocol. The native types around them have small models.
+// Everything else, and whatever comes from outside the template, is assumed to be sound and never causes an error.
+package rehearse
+
+import (
+	"context"
+	"slices"
+
+	"example.com/cfn-ecs/internal/template"
+)
+
+// Options says what to rehearse with, and how often.
+type Options struct {
+	Parameters, Exports map[string]string
+	Seed                uint64 // of the first run; each further run takes the next number
+	Runs                int
+	FailOnDowntime      bool
+	Progress            func(done, failed int) // called after each run; may be nil
+}
+
+// Report is the result of all runs. Its JSON form is part of the command's interface.
+type Report struct {
+	OK          bool     `json:"ok"`
+	Runs        int      `json:"runs"`
+	FailedRuns  int      `json:"failedRuns"`
+	Assumptions []string `json:"assumptions"`
+	// Operations are those of the first failed run, or else of the first run.
+	Operations []Operation `json:"operations"`
+
+	Seed uint64 `json:"-"` // of the run that Operations shows
+	// DowntimeRuns counts the runs with any downtime, and DowntimeSeed is that of the first.
+	DowntimeRuns int    `json:"-"`
+	DowntimeSeed uint64 `json:"-"`
+}
+
+// Operation is one create, update or delete of the stack, with its rollback.
+type Operation struct {
+	Template string     `json:"template"`
+	Status   string     `json:"status"`
+	Seconds  int        `json:"seconds"`
+	Events   []Event    `json:"events"`
+	Downtime []Downtime `json:"downtime"`
+
+	Action       string   `json:"-"` // CREATE, UPDATE or DELETE
+	Outputs      []Output `json:"-"`
+	Cause        Event    `json:"-"` // the first failure
+	Abandoned    []string `json:"-"` // what the cleanup could not delete
+	FailedMounts int      `json:"-"` // tasks that stopped because they could not mount a volume
+}
+
+// Event is one line of a timeline. Seconds count from the start of the operation.
+type Event struct {
+	Seconds  int    `json:"seconds"`
+	Resource string `json:"resource"`
+	Status   string `json:"status"`
+	Reason   string `json:"reason"`
+}
+
+// Downtime is how long a rule or listener that had been serving forwarded to no healthy target.
+type Downtime struct {
+	Resource string `json:"resource"`
+	Seconds  int    `json:"seconds"`
+}
+
+// Output is one of the stack's outputs.
+type Output struct{ Name, Value string }
+
+// Succeeded reports whether the stack reached what was asked of it.
+func (o Operation) Succeeded() bool { return o.Status == o.Action+complete }
+
+// Run rehearses the templates in order. Its error is about a template that CloudFormation would not accept at all.
+func Run(ctx context.Context, templates []*template.Template, options Options) (*Report, error) {
+	report, assumed := &Report{Runs: max(options.Runs, 1)}, assumptions{}
+	plans, err := newPlans(templates, options, assumed)
+	if err != nil {
+		return nil, err
+	}
+	for run := range report.Runs {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		seed := options.Seed + uint64(run)
+		report.add(seed, newStack(ctx, seed, assumed).rehearse(plans), options.FailOnDowntime)
+		if options.Progress != nil {
+			options.Progress(run+1, report.FailedRuns)
+		}
+	}
+	report.OK, report.Assumptions = report.FailedRuns == 0, assumed.lines()
+	return report, nil
+}
+
+func (r *Report) add(seed uint64, operations []Operation, failOnDowntime bool) {
+	downtime := slices.ContainsFunc(operations, func(o Operation) bool { return len(o.Downtime) > 0 })
+	failed := slices.ContainsFunc(operations, func(o Operation) bool { return !o.Succeeded() }) || downtime && failOnDowntime
+	if r.Operations == nil || failed && r.FailedRuns == 0 {
+		r.Operations, r.Seed = operations, seed
+	}
+	if failed {
+		r.FailedRuns++
+	}
+	if downtime {
+		if r.DowntimeRuns++; r.DowntimeRuns == 1 {
+			r.DowntimeSeed = seed
+		}
+	}
+}

@@ -1,0 +1,229 @@
+package rehearse
+
+import (
+	"errors"
+	"reflect"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
+	"example.com/cfn-ecs/internal/awserr"
+	"example.com/cfn-ecs/internal/sim"
+	"example.com/cfn-ecs/internal/template"
+)
+
+const (
+	deletionPolicy       = "DeletionPolicy"
+	updateReplacePolicy  = "UpdateReplacePolicy"
+	retain               = "Retain"
+	retainExceptOnCreate = "RetainExceptOnCreate"
+)
+
+// resource is one physical resource under one template. An update works on a copy, so that a rollback has the original.
+type resource struct {
+	kind     *kind
+	typeName string
+	serial   int // the same in each copy; a replacement has a new one
+
+	properties                    template.Value
+	deletionPolicy, replacePolicy string
+	touched                       bool // this copy was sent to AWS as an update
+
+	physical   string // what Ref gives; empty until the resource exists
+	attributes map[string]template.Value
+	assumed    bool // it is not in the simulator
+
+	permits          []permit       // of a security group or one of its rules
+	sent, identifier map[string]any // of one of our types
+}
+
+// converge brings one resource in line with the stack's template.
+func (j *job) converge() error {
+	e, old := j.plan.entries[j.id], j.live[j.id]
+	r := &resource{kind: e.kind, typeName: e.Type}
+	if old != nil {
+		*r = *old
+	}
+	r.properties, r.touched = j.evaluate(e.properties), false
+	r.deletionPolicy, r.replacePolicy = j.evaluate(e.Node.Get(deletionPolicy)).Text, j.evaluate(e.Node.Get(updateReplacePolicy)).Text
+	j.live[j.id] = r
+
+	var err error
+	switch {
+	case old == nil:
+		err = j.create(r, actionCreate, "")
+	case same(old.properties, r.properties):
+	case e.kind != old.kind || e.kind.replaces(old.properties, r.properties):
+		*r = resource{
+			kind: e.kind, typeName: e.Type, properties: r.properties, deletionPolicy: r.deletionPolicy, replacePolicy: r.replacePolicy,
+		}
+		err = j.create(r, actionUpdate, "Requested update requires the creation of a new physical resource; hence creating one.")
+	default:
+		r.touched = true
+		err = j.update(r, old)
+	}
+	if err == nil && e.read && r.kind.read != nil && r.attributes == nil && !r.assumed {
+		if err = r.kind.read(j, r); err != nil {
+			j.fail(r, j.operation.Action, err)
+		}
+	}
+	return err
+}
+
+func same(a, b template.Value) bool { return reflect.DeepEqual(stringified(a), stringified(b)) }
+
+// stringified is a value as CloudFormation compares it: 80 is "80". An unknown one is equal to itself.
+func stringified(v template.Value) any {
+	switch v.Kind {
+	case template.List:
+		items := make([]any, len(v.Items))
+		for i, item := range v.Items {
+			items[i] = stringified(item)
+		}
+		return items
+	case template.Map:
+		members := make(map[string]any, len(v.Members))
+		for _, member := range v.Members {
+			members[member.Key] = stringified(member.Value)
+		}
+		return members
+	default:
+		return v.String()
+	}
+}
+
+// replaces reports whether a change of properties takes a new physical resource.
+func (k *kind) replaces(before, after template.Value) bool {
+	return slices.ContainsFunc(slices.Concat(before.Members, after.Members), func(m template.Member) bool {
+		fixed := slices.Contains(k.createOnly, m.Key) || k.updatable != nil && !slices.Contains(k.updatable, m.Key)
+		return fixed && !same(before.Get(m.Key), after.Get(m.Key))
+	})
+}
+
+func (j *job) create(r *resource, action, reason string) error {
+	j.serials++
+	r.serial = j.serials
+	return j.perform(r, action, reason, func() error {
+		if err := r.kind.create(j, r); err != nil {
+			return err
+		}
+		j.made[r.physical] = true
+		for _, attribute := range r.attributes {
+			j.made[attribute.Text] = true
+		}
+		return nil
+	})
+}
+
+func (j *job) update(r, previous *resource) error {
+	return j.perform(r, actionUpdate, "", func() error {
+		if r.kind.update == nil || r.assumed {
+			return nil
+		}
+		return r.kind.update(j, r, previous)
+	})
+}
+
+// restore undoes what a failed update did to a resource. Its replacement, if it has one, goes in the cleanup.
+func (j *job) restore(original *resource) error {
+	attempted := j.live[j.id]
+	if attempted == original {
+		return nil
+	}
+	j.live[j.id] = original
+	if attempted.serial != original.serial {
+		j.report(original, actionUpdate+complete, "")
+	} else if attempted.touched {
+		return j.update(original, attempted)
+	}
+	return nil
+}
+
+// discard deletes a resource, unless its policy keeps it.
+func (j *job) discard(r *resource, policy string) error {
+	var err error
+	switch {
+	case r.physical == "": // it never came to be
+		j.report(r, actionDelete+complete, "")
+	case policy == retain || policy == retainExceptOnCreate && !j.rollback:
+		j.report(r, "DELETE_SKIPPED", "")
+	default:
+		err = j.perform(r, actionDelete, "", func() error {
+			if r.kind.remove == nil || r.assumed {
+				return nil
+			}
+			if err := r.kind.remove(j, r); awserr.KindOf(err) != awserr.Missing {
+				return err
+			}
+			return nil
+		})
+	}
+	if err == nil {
+		j.forget(r)
+	}
+	return err
+}
+
+// perform does one action between its two events. The pauses are CloudFormation's own, and decide races between siblings.
+func (j *job) perform(r *resource, action, reason string, do func() error) error {
+	j.status, j.said = action+inProgress, nil
+	j.report(r, j.status, reason)
+	err := j.pause(0.5, 2.5)
+	if err == nil {
+		err = do()
+	}
+	for err == nil && j.aws.Busy(r.physical) {
+		err = j.pause(2, 8)
+	}
+	if err == nil {
+		err = j.pause(0.5, 1.5+r.kind.seconds)
+	}
+	if err != nil {
+		j.fail(r, action, err)
+		return err
+	}
+	j.report(r, action+complete, "")
+	return nil
+}
+
+func (j *job) fail(r *resource, action string, err error) {
+	reason := awserr.Message(err)
+	switch code := awserr.Code(err); {
+	case errors.Is(err, errCancelled) && action == actionCreate:
+		reason = "Resource creation cancelled"
+	case errors.Is(err, errCancelled):
+		reason = "Resource update cancelled"
+	case code != "":
+		reason += " (" + code + ")"
+	}
+	j.report(r, action+failed, reason)
+	if j.operation.Cause.Status == "" {
+		j.operation.Cause = j.operation.Events[len(j.operation.Events)-1]
+	}
+}
+
+// report puts a resource's status on the timeline and in the stack's record.
+func (j *job) report(r *resource, status, reason string) {
+	j.event(j.id, status, reason)
+	j.record(r, status)
+}
+
+func (j *job) record(r *resource, status string) {
+	if j.listed(r) {
+		j.aws.PutStackResource(stackID, sim.StackResource{
+			LogicalID: j.id, Type: r.typeName, PhysicalID: r.physical, Status: types.ResourceStatus(status),
+		})
+	}
+}
+
+func (j *job) forget(r *resource) {
+	if j.listed(r) {
+		j.aws.RemoveStackResource(stackID, j.id)
+	}
+}
+
+// listed is false for a resource whose logical id has passed to another: the record shows only that one.
+func (j *job) listed(r *resource) bool {
+	owner := j.live[j.id]
+	return owner == nil || owner.serial == r.serial
+}

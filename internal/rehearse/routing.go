@@ -1,0 +1,198 @@
+package rehearse
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
+
+	"example.com/cfn-ecs/internal/sim"
+	"example.com/cfn-ecs/internal/template"
+	"example.com/cfn-ecs/schemas"
+)
+
+// The starts of the ARNs of what comes from outside.
+var (
+	outsideBalancer = arn("elasticloadbalancing", "loadbalancer/app/outside/")
+	outsideListener = arn("elasticloadbalancing", "listener/app/outside/0/")
+	outsideGroup    = arn("elasticloadbalancing", "targetgroup/outside/")
+)
+
+var loadBalancerKind = &kind{
+	createOnly: []string{"Name", "Scheme", "Type"},
+	sameAsRef:  []string{"LoadBalancerArn"},
+	create: func(j *job, r *resource) (err error) {
+		spec := j.loadBalancer(r.properties)
+		spec.Name = j.name(r.properties.Get("Name"))
+		r.attributes = map[string]template.Value{"DNSName": template.Text(spec.Name + "." + region + ".elb.amazonaws.com")}
+		if r.physical, err = j.aws.CreateLoadBalancer(spec); err == nil {
+			j.waiting("Waiting for the load balancer to become active")
+		}
+		return err
+	},
+	update: func(j *job, r, _ *resource) error {
+		return j.aws.ModifyLoadBalancer(r.physical, j.loadBalancer(r.properties))
+	},
+	remove: func(j *job, r *resource) error { return j.aws.DeleteLoadBalancer(r.physical) },
+}
+
+func (j *job) loadBalancer(p template.Value) sim.LoadBalancerSpec {
+	spec := sim.LoadBalancerSpec{
+		Network:        cmp.Or(p.Get("Type").String(), "application") != "application", // which asks less of its subnets and groups
+		Subnets:        j.refs("subnet-", p.Get("Subnets")),
+		SecurityGroups: j.refs("sg-", p.Get("SecurityGroups")),
+	}
+	mappings := p.Get("SubnetMappings")
+	if isUnknown(mappings) {
+		mappings.Items = []template.Value{mappings}
+	}
+	for _, mapping := range mappings.Items {
+		spec.Subnets = append(spec.Subnets, j.ref("subnet-", mapping.Get("SubnetId")))
+	}
+	return spec
+}
+
+var targetGroupKind = &kind{
+	createOnly:  []string{"IpAddressType", "Name", "Port", "Protocol", "ProtocolVersion", "TargetType", "VpcId"},
+	sameAsRef:   []string{"TargetGroupArn"},
+	seconds:     14,
+	incomplete:  true,
+	completedBy: []string{listenerType, ruleType},
+	create: func(j *job, r *resource) (err error) {
+		p := r.properties
+		if isUnknown(p.Get("TargetType")) || isUnknown(p.Get("HealthCheckPort")) {
+			return j.assume(r, outsideGroup)
+		}
+		spec := j.targetGroup(p)
+		spec.Name = j.name(p.Get("Name"))
+		r.physical, err = j.aws.CreateTargetGroup(spec)
+		return err
+	},
+	update: func(j *job, r, _ *resource) error {
+		return j.aws.ModifyTargetGroup(r.physical, j.targetGroup(r.properties))
+	},
+	remove: func(j *job, r *resource) error { return j.aws.DeleteTargetGroup(r.physical) },
+}
+
+func (j *job) targetGroup(p template.Value) sim.TargetGroupSpec {
+	spec := sim.TargetGroupSpec{
+		VPC:        j.ref("vpc-", p.Get("VpcId")),
+		TargetType: types.TargetTypeEnum(cmp.Or(p.Get("TargetType").Text, "instance")),
+		Protocol:   types.ProtocolEnum(p.Get("Protocol").Text),
+		Port:       number(p.Get("Port")),
+		HealthCheck: sim.HealthCheck{
+			Protocol: types.ProtocolEnum(p.Get("HealthCheckProtocol").Text), Port: number(p.Get("HealthCheckPort")),
+			Path: p.Get("HealthCheckPath").Text, Matcher: p.Get("Matcher", "HttpCode").Text,
+			Interval: seconds(p.Get("HealthCheckIntervalSeconds")), Timeout: seconds(p.Get("HealthCheckTimeoutSeconds")),
+			HealthyThreshold: number(p.Get("HealthyThresholdCount")), UnhealthyThreshold: number(p.Get("UnhealthyThresholdCount")),
+		},
+		OtherTargets: p.Get("Targets").Kind != template.Absent || j.plan.entries[j.id].filledElsewhere(),
+	}
+	for _, attribute := range p.Get("TargetGroupAttributes").Items {
+		if delay, ok := optionalNumber(attribute.Get("Value")); ok && attribute.Get("Key").Text == "deregistration_delay.timeout_seconds" {
+			spec.DeregistrationDelay = new(time.Duration(min(max(delay, 0), 3600)) * time.Second)
+		}
+	}
+	return spec
+}
+
+// filledElsewhere reports whether a target group gets its targets from something that is not simulated.
+func (e *entry) filledElsewhere() bool {
+	hasService := e.usedByAny(serviceType) || slices.ContainsFunc(e.usedBy, schemas.IsAttachment)
+	return e.shared && !hasService || e.usedByAny("AWS::AutoScaling::AutoScalingGroup", "AWS::ECS::TaskSet")
+}
+
+var listenerKind = &kind{
+	createOnly: []string{"LoadBalancerArn"},
+	sameAsRef:  []string{"ListenerArn"},
+	create: func(j *job, r *resource) (err error) {
+		r.physical, err = j.aws.CreateListener(j.listener(r.properties))
+		return err
+	},
+	update: func(j *job, r, _ *resource) error { return j.aws.ModifyListener(r.physical, j.listener(r.properties)) },
+	remove: func(j *job, r *resource) error { return j.aws.DeleteListener(r.physical) },
+}
+
+func (j *job) listener(p template.Value) sim.ListenerSpec {
+	return sim.ListenerSpec{
+		LoadBalancer: j.ref(outsideBalancer, p.Get("LoadBalancerArn")),
+		Port:         j.unique(p.Get("Port")),
+		Protocol:     types.ProtocolEnum(p.Get("Protocol").Text),
+		Actions:      j.actions(p.Get("DefaultActions")),
+	}
+}
+
+var ruleKind = &kind{
+	createOnly: []string{"ListenerArn"},
+	sameAsRef:  []string{"RuleArn"},
+	create: func(j *job, r *resource) (err error) {
+		r.physical, err = j.aws.CreateRule(j.rule(r.properties))
+		return err
+	},
+	update: func(j *job, r, _ *resource) error { return j.aws.ModifyRule(r.physical, j.rule(r.properties)) },
+	remove: func(j *job, r *resource) error { return j.aws.DeleteRule(r.physical) },
+}
+
+func (j *job) rule(p template.Value) sim.RuleSpec {
+	return sim.RuleSpec{
+		Listener: j.ref(outsideListener, p.Get("ListenerArn")),
+		Priority: j.unique(p.Get("Priority")),
+		Actions:  j.actions(p.Get("Actions")),
+	}
+}
+
+// unique is a port or a priority. An unknown one gets a number far from those that people choose, and never twice.
+func (j *job) unique(v template.Value) int32 {
+	if n, ok := optionalNumber(v); ok {
+		return n
+	}
+	j.spare++
+	return 47_777 - j.spare
+}
+
+func (j *job) actions(list template.Value) []sim.Action {
+	var actions []sim.Action
+	for _, item := range list.Items {
+		action := sim.Action{Type: types.ActionTypeEnum(cmp.Or(item.Get("Type").Text, "forward"))}
+		for _, target := range item.Get("ForwardConfig", "TargetGroups").Items {
+			weight := number(target.Get("Weight")) // an unknown one takes no traffic, so it causes no downtime
+			if target.Get("Weight").Kind == template.Absent {
+				weight = 1
+			}
+			action.Groups = append(action.Groups, sim.WeightedGroup{ARN: j.ref(outsideGroup, target.Get("TargetGroupArn")), Weight: weight})
+		}
+		if group := item.Get("TargetGroupArn"); action.Groups == nil && group.Kind != template.Absent {
+			action.Groups = []sim.WeightedGroup{{ARN: j.ref(outsideGroup, group), Weight: 1}}
+		}
+		actions = append(actions, action)
+	}
+	return actions
+}
+
+// waiterKind is a custom resource whose function polls until a target group has a load balancer. Its properties are
+// that group.
+var waiterKind = &kind{
+	create: func(j *job, r *resource) error {
+		r.physical = j.name(template.Value{})
+		return j.awaitAssociation(r)
+	},
+	update: func(j *job, r, _ *resource) error { return j.awaitAssociation(r) },
+}
+
+func (j *job) awaitAssociation(r *resource) error {
+	const lambdaLimit, serviceTimeout = 15 * time.Minute, time.Hour
+	group := j.ref(outsideGroup, r.properties)
+	for start := j.aws.Now(); j.aws.TargetGroup(group).LoadBalancer == ""; {
+		if waited := j.aws.Now().Sub(start); waited > lambdaLimit {
+			return cmp.Or(j.sleep(serviceTimeout-waited), errors.New("CloudFormation did not receive a response from your "+
+				"Custom Resource. Its function ran out of time: nothing forwards to "+group))
+		}
+		j.waiting("Waiting for a listener or rule to forward to the target group")
+		if err := j.pause(5, 5); err != nil {
+			return err
+		}
+	}
+	return nil
+}

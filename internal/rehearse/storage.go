@@ -1,0 +1,104 @@
+package rehearse
+
+import (
+	"cmp"
+	"encoding/json"
+	"path"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/service/efs/types"
+
+	"example.com/cfn-ecs/internal/sim"
+	"example.com/cfn-ecs/internal/template"
+)
+
+var fileSystemKind = &kind{
+	createOnly:  []string{"AvailabilityZoneName", "Encrypted", "KmsKeyId", "PerformanceMode"},
+	sameAsRef:   []string{"FileSystemId"},
+	incomplete:  true,
+	completedBy: []string{mountTargetType},
+	create: func(j *job, r *resource) error {
+		spec := sim.FileSystemSpec{Zone: r.properties.Get("AvailabilityZoneName").Text, Policy: policy(r.properties)}
+		r.physical = j.aws.CreateFileSystem(spec)
+		r.attributes = map[string]template.Value{"Arn": template.Text(arn("elasticfilesystem", "file-system/"+r.physical))}
+		j.fileSystems[r.physical] = spec
+		return nil
+	},
+	update: func(j *job, r, _ *resource) error {
+		return j.modifyFileSystem(r.physical, func(spec *sim.FileSystemSpec) { spec.Policy = policy(r.properties) })
+	},
+	remove: func(j *job, r *resource) error { return j.aws.DeleteFileSystem(r.physical) },
+}
+
+// policy is a file system's policy as JSON. One that is partly unknown is left out, and so admits everyone.
+func policy(p template.Value) string {
+	document := p.Get("FileSystemPolicy")
+	if document.Kind != template.Map || !document.Known() {
+		return document.Text
+	}
+	text, _ := json.Marshal(document.Typed()) // it holds nothing but JSON's own types
+	return string(text)
+}
+
+func (j *job) modifyFileSystem(id string, change func(*sim.FileSystemSpec)) error {
+	spec := j.fileSystems[id]
+	change(&spec)
+	j.fileSystems[id] = spec
+	return j.aws.ModifyFileSystem(id, spec)
+}
+
+// assumeDirectory gives one of the stack's file systems a directory. No template says what a file system holds.
+func (j *job) assumeDirectory(fileSystem, directory string) error {
+	id, directory := path.Base(fileSystem), path.Join("/", directory)
+	if spec, ours := j.fileSystems[id]; !ours || directory == "/" || slices.Contains(spec.Directories, directory) {
+		return nil
+	}
+	j.assumed.add(aboutDirectories, directory)
+	return j.modifyFileSystem(id, func(spec *sim.FileSystemSpec) { spec.Directories = append(spec.Directories, directory) })
+}
+
+var mountTargetKind = &kind{
+	updatable: []string{"SecurityGroups"},
+	create: func(j *job, r *resource) (err error) {
+		if r.physical, err = j.aws.CreateMountTarget(j.mountTarget(r.properties)); err == nil {
+			j.waiting("Waiting for the mount target to become available")
+		}
+		return err
+	},
+	update: func(j *job, r, _ *resource) error {
+		return j.aws.ModifyMountTarget(r.physical, j.mountTarget(r.properties))
+	},
+	remove: func(j *job, r *resource) error { return j.aws.DeleteMountTarget(r.physical) },
+}
+
+func (j *job) mountTarget(p template.Value) sim.MountTargetSpec {
+	return sim.MountTargetSpec{
+		FileSystem:     j.ref("fs-", p.Get("FileSystemId")),
+		Subnet:         j.ref("subnet-", p.Get("SubnetId")),
+		SecurityGroups: j.refs("sg-", p.Get("SecurityGroups")),
+	}
+}
+
+var accessPointKind = &kind{
+	updatable: []string{"AccessPointTags"},
+	sameAsRef: []string{"AccessPointId"},
+	create: func(j *job, r *resource) (err error) {
+		root := r.properties.Get("RootDirectory")
+		spec := sim.AccessPointSpec{FileSystem: j.ref("fs-", r.properties.Get("FileSystemId")), Path: root.Get("Path").Text}
+		if !j.made[spec.FileSystem] { // nothing can be told of it, not even which of two unknown ids it is on
+			return j.assume(r, "fsap-")
+		}
+		if info := root.Get("CreationInfo"); info.Kind != template.Absent {
+			spec.CreationInfo = &types.CreationInfo{
+				OwnerUid: new(int64(number(info.Get("OwnerUid")))), OwnerGid: new(int64(number(info.Get("OwnerGid")))),
+				Permissions: new(cmp.Or(info.Get("Permissions").Text, "0777")),
+			}
+		} else if err := j.assumeDirectory(spec.FileSystem, spec.Path); err != nil {
+			return err
+		}
+		r.physical, err = j.aws.CreateAccessPoint(spec)
+		r.attributes = map[string]template.Value{"Arn": template.Text(arn("elasticfilesystem", "access-point/"+r.physical))}
+		return err
+	},
+	remove: func(j *job, r *resource) error { return j.aws.DeleteAccessPoint(r.physical) },
+}

@@ -40,6 +40,8 @@ type progress struct {
 
 	Explanations int `json:"explanations,omitempty"` // tries at diagnosing a failure
 
+	OldTasksSeen time.Time `json:"oldTasksSeen,omitzero"` // when an earlier deployment last had tasks that were not stopping
+
 	Taken entries        `json:"taken,omitempty"`  // what a Delete with only an identifier found
 	Gone  []string       `json:"gone,omitempty"`   // deleted groups that a rollback cannot restore
 	Drain map[string]int `json:"delays,omitempty"` // deregistration delays in seconds, by group

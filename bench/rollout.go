@@ -46,6 +46,7 @@ type world struct {
 	*sim.AWS
 	rollout
 	service, from, to string
+	tasks             int
 
 	calls          int
 	deployment     string // the one that the waiter's write began
@@ -91,7 +92,7 @@ func (r rollout) settings() settings {
 
 func (r rollout) build() *world {
 	s := r.settings()
-	w := &world{AWS: sim.New(sim.Config{Seed: r.seed, Scale: r.scale}), rollout: r}
+	w := &world{AWS: sim.New(sim.Config{Seed: r.seed, Scale: r.scale}), rollout: r, tasks: int(s.tasks)}
 	app := sim.App{StartUp: s.startUp}
 	if r.fate != sound && r.fate != alarmUndoes {
 		app.Codes = map[string]int{"/new": 503}
@@ -172,9 +173,10 @@ func (w *world) sleep(d time.Duration) {
 // isReady reads the simulator's true state: the deployment is complete, the new group has every task healthy, and the
 // old group is empty.
 func (w *world) isReady() bool {
-	state := w.Service(w.service)
-	primary := state.Deployments[0]
-	return primary.ID == w.deployment && primary.Rollout == types.DeploymentRolloutStateCompleted &&
-		(w.to == "" || w.TargetGroup(w.to).Count(w.service, elbtypes.TargetHealthStateEnumHealthy) >= int(state.Spec.DesiredCount)) &&
-		(w.from == "" || w.TargetGroup(w.from).Count(w.service, "") == 0)
+	if w.from != "" && w.TargetGroup(w.from).Count(w.service, "") > 0 ||
+		w.to != "" && w.TargetGroup(w.to).Count(w.service, elbtypes.TargetHealthStateEnumHealthy) < w.tasks {
+		return false
+	}
+	primary := w.Service(w.service).Deployments[0]
+	return primary.ID == w.deployment && primary.Rollout == types.DeploymentRolloutStateCompleted
 }

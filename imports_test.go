@@ -30,7 +30,8 @@ var mayImport = map[string][]string{
 	"ecs-service-lb":  {"provider", "observe", "diagnose", "schema"},
 	"ecs-taskdef-efs": {"provider", "observe", "diagnose", "schema"},
 	"doctor":          {"observe", "diagnose"},
-	"check":           {"template", "diagnose", "cfnhup", "legacy", "schema"},
+	"check":           {"template", "diagnose", "cfnhup", "legacy", "schema", "report"},
+	"report":          {"template"},
 	"migrate":         {"template", "check", "cfnhup", "legacy", "schema"},
 	"rehearse":        {"ecs-service-lb", "ecs-taskdef-efs", "provider", "provider/caller", "template", "legacy", "schema", "sim"},
 }

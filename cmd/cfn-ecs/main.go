@@ -74,7 +74,7 @@ Exit status:
 	}
 	root.SetVersionTemplate("cfn-ecs {{.Version}}\n")
 
-	// check:
+	root.AddCommand(newCheckCommand())
 
 	// doctor:
 

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"example.com/cfn-ecs/internal/check"
+	"example.com/cfn-ecs/internal/finding"
+	"example.com/cfn-ecs/internal/report"
+	"example.com/cfn-ecs/internal/template"
+)
+
+func newCheckCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check PATH...",
+		Short: "Find faults in templates: load balancer wiring, EFS mounts and cfn-hup",
+		Long: `Check finds what would leave a stack hanging, a service without traffic or an instance without updates.
+It needs no AWS account, and works on native resource types too.
+
+A PATH is a template, a folder to search for templates, or - for standard input.
+To suppress a rule, give the resource  Metadata: {cfn-ecs: {ignore: [rule-name]}}`,
+		Example: `  cfn-ecs check service.yaml --parameter Stage=live
+  cfn-ecs check cdk.out --format sarif > cfn-ecs.sarif`,
+		Args: cobra.MinimumNArgs(1),
+	}
+	var in inputFlags
+	in.register(cmd)
+	format := formatFlag(cmd, "text", "json", "sarif")
+	verbose := cmd.Flags().BoolP("verbose", "v", false, "list each point that was not checked, as JSON always does")
+
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		values, err := in.load()
+		if err != nil {
+			return err
+		}
+		run := check.Paths(paths, cmd.InOrStdin(), check.Options(values))
+		if err := printCheck(cmd.OutOrStdout(), run, *format, *verbose); err != nil {
+			return err
+		}
+		return checkOutcome(run, paths)
+	}
+	return cmd
+}
+
+func printCheck(w io.Writer, run *check.Run, format string, verbose bool) error {
+	shown := slices.DeleteFunc(slices.Clone(run.Items), func(item report.Item) bool {
+		return item.Severity == finding.Pass || !verbose && !check.Notable(item)
+	})
+	switch {
+	case format == "json":
+		return report.JSON(w, slices.Concat(run.Unreadable, run.Items))
+	case format == "sarif":
+		return report.SARIF(w, slices.Concat(run.Unreadable, shown), check.Rules)
+	case run.Templates == 0:
+		return nil
+	}
+	if err := report.Text(w, shown); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintln(w, checkSummary(run, shown))
+	return err
+}
+
+func checkSummary(run *check.Run, shown []report.Item) string {
+	summary := report.Count(run.Templates, "template") + ": " + report.Tally(run.Items)
+	if report.Total(run.Items, finding.NotChecked) > report.Total(shown, finding.NotChecked) {
+		summary += " (--verbose lists them)"
+	}
+	if run.Suppressed > 0 {
+		summary += fmt.Sprintf(", %d suppressed", run.Suppressed)
+	}
+	if run.Skipped > 0 {
+		summary += "; " + report.Count(run.Skipped, "other file") + " skipped"
+	}
+	if len(run.Unreadable) > 0 {
+		summary += "; " + report.Count(len(run.Unreadable), "file") + " unreadable"
+	}
+	return summary + "."
+}
+
+// checkOutcome does not let a pipeline pass on a path that holds no template.
+func checkOutcome(run *check.Run, paths []string) error {
+	var unreadable []error
+	for _, item := range run.Unreadable {
+		unreadable = append(unreadable, &template.Error{File: item.File, Line: item.Line, Cause: item.Message})
+	}
+	switch {
+	case len(unreadable) > 0:
+		return errors.Join(unreadable...)
+	case run.Templates == 0:
+		return fmt.Errorf("found no template in %s", template.Printable(strings.Join(paths, ", ")))
+	case report.Total(run.Items, finding.Error) > 0:
+		return errFailed
+	default:
+		return nil
+	}
+}

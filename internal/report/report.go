@@ -1,0 +1,104 @@
+// Package report prints findings as text, JSON and SARIF. It serves templates and live services alike.
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"example.com/cfn-ecs/internal/finding"
+	"example.com/cfn-ecs/internal/template"
+)
+
+// Item is a finding and where it is. A finding on a live service has no File and no Line.
+type Item struct {
+	finding.Finding
+	File string
+	Line int
+}
+
+// Text prints each item as "file:line: severity: cause [rule]", with its fix below. Nothing in an item can reach
+// the terminal as a control character, or start a line of its own.
+func Text(w io.Writer, items []Item) error {
+	var out strings.Builder
+	for _, item := range items {
+		line := fmt.Sprintf("%s: %s [%s]", item.Severity, item.Message, item.Rule)
+		if item.Subject != "" {
+			line = fmt.Sprintf("%s: %s: %s [%s]", item.Severity, item.Subject, item.Message, item.Rule)
+		}
+		if item.File != "" {
+			line = fmt.Sprintf("%s:%d: %s", item.File, item.Line, line)
+		}
+		out.WriteString(template.Printable(line) + "\n")
+		if item.Fix != "" {
+			out.WriteString("    fix: " + template.Printable(item.Fix) + "\n")
+		}
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+// Tally gives the closing count, as in "1 error, 0 warnings, 12 passed, 3 not checked".
+func Tally(items []Item) string {
+	return fmt.Sprintf("%s, %s, %d passed, %d not checked", Count(Total(items, finding.Error), "error"),
+		Count(Total(items, finding.Warning), "warning"), Total(items, finding.Pass), Total(items, finding.NotChecked))
+}
+
+// Total counts the items of one severity.
+func Total(items []Item, severity finding.Severity) int {
+	total := 0
+	for _, item := range items {
+		if published(item.Severity) == severity {
+			total++
+		}
+	}
+	return total
+}
+
+// Count gives a number with its noun, which takes an s unless the number is 1.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// published keeps to the severities that the formats promise: what is pending is wrong for now, but may mend itself.
+func published(severity finding.Severity) finding.Severity {
+	if severity == finding.Pending {
+		return finding.Warning
+	}
+	return severity
+}
+
+// JSON prints {"findings": [...]}, without the passes.
+func JSON(w io.Writer, items []Item) error {
+	type entry struct {
+		Rule     string           `json:"rule"`
+		Severity finding.Severity `json:"severity"`
+		File     string           `json:"file"`
+		Line     int              `json:"line"`
+		Resource string           `json:"resource"`
+		Message  string           `json:"message"`
+		Fix      string           `json:"fix"`
+	}
+	entries := []entry{}
+	for _, item := range items {
+		if item.Severity != finding.Pass {
+			entries = append(entries, entry{
+				Rule: item.Rule, Severity: published(item.Severity), File: item.File, Line: item.Line,
+				Resource: template.Printable(item.Subject), Message: template.Printable(item.Message), Fix: template.Printable(item.Fix),
+			})
+		}
+	}
+	return writeJSON(w, map[string]any{"findings": entries})
+}
+
+func writeJSON(w io.Writer, document any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(document)
+}

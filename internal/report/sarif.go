@@ -1,0 +1,72 @@
+package report
+
+import (
+	"io"
+	"maps"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/cfn-ecs/internal/build"
+	"example.com/cfn-ecs/internal/finding"
+	"example.com/cfn-ecs/internal/template"
+)
+
+type object = map[string]any
+
+// SARIF prints a SARIF 2.1.0 log of the items, without the passes. Rules gives each rule's summary by its name.
+func SARIF(w io.Writer, items []Item, rules map[string]string) error {
+	descriptors := []object{}
+	for _, name := range slices.Sorted(maps.Keys(rules)) {
+		descriptors = append(descriptors, object{"id": name, "shortDescription": object{"text": rules[name]}})
+	}
+	results := []object{}
+	for _, item := range items {
+		if item.Severity != finding.Pass {
+			results = append(results, sarifResult(item))
+		}
+	}
+	return writeJSON(w, object{
+		"$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
+		"version": "2.1.0",
+		"runs": []object{{
+			"tool":    object{"driver": object{"name": "cfn-ecs", "version": build.Version(), "rules": descriptors}},
+			"results": results,
+		}},
+	})
+}
+
+func sarifResult(item Item) object {
+	location := object{"physicalLocation": object{
+		"artifactLocation": object{"uri": fileURI(item.File)},
+		"region":           object{"startLine": max(item.Line, 1)},
+	}}
+	if item.Subject != "" {
+		location["logicalLocations"] = []object{{"name": template.Printable(item.Subject), "kind": "resource"}}
+	}
+	result := object{
+		"ruleId":    item.Rule,
+		"level":     published(item.Severity),
+		"message":   object{"text": sarifText(item.Text())},
+		"locations": []object{location},
+	}
+	if item.Severity == finding.NotChecked {
+		result["kind"], result["level"] = "open", "none"
+	}
+	return result
+}
+
+// sarifText keeps a template's words from becoming a link, written [text](target), or a placeholder, written {0}.
+func sarifText(text string) string {
+	return strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}").Replace(template.Printable(text))
+}
+
+// fileURI leaves a relative path relative, which is how code hosts match it to a file of the repository.
+func fileURI(path string) string {
+	uri := url.URL{Path: filepath.ToSlash(filepath.Clean(path))}
+	if filepath.IsAbs(path) {
+		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
+	}
+	return uri.String()
+}

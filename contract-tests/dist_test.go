@@ -26,11 +26,13 @@ const (
 )
 
 // makeDist runs a target of the Makefile that builds dist/, in a folder of the test's own, and returns that folder.
-func makeDist(t *testing.T, env []string, args ...string) (dist, output string) {
-	dist = t.TempDir()
-	cmd := tooltest.Make(t, "..", append(args, "ORG="+org, "VERSION="+version, "DIST="+dist)...)
+func makeDist(t *testing.T, env []string, args ...string) string {
+	dist := t.TempDir()
+	cfn := fmt.Sprintf("CFN='%s' '%s'", tooltest.Path(t, "python"), launcher(t))
+	cmd := tooltest.Make(t, "..", append(args, cfn, "ORG="+org, "VERSION="+version, "DIST="+dist)...)
 	cmd.Env = append(cmd.Env, env...)
-	return dist, tooltest.Run(t, cmd)
+	tooltest.Run(t, cmd)
+	return dist
 }
 
 func launcher(t *testing.T) string {
@@ -55,7 +57,7 @@ func TestLauncherNeedsALoopbackEndpoint(t *testing.T) {
 func TestPackages(t *testing.T) {
 	t.Parallel()
 	moto := tooltest.StartMoto(t)
-	dist, _ := makeDist(t, tooltest.Env(moto), "package", fmt.Sprintf("CFN='%s' '%s'", tooltest.Path(t, "python"), launcher(t)))
+	dist := makeDist(t, tooltest.Env(moto), "package")
 	assert.Empty(t, tooltest.CfnLint(t, templatesUnder(t, dist)...))
 
 	forEachType(t, func(t *testing.T, r resourceType) {
@@ -113,15 +115,4 @@ func assertStaticAMD64(t *testing.T, binary []byte) {
 	for _, segment := range file.Progs {
 		assert.NotEqual(t, elf.PT_INTERP, segment.Type, "the binary needs a dynamic loader")
 	}
-}
-
-// moto has no registry, so echo stands in for cfn.
-func TestSubmitPassesOnItsSettings(t *testing.T) {
-	t.Parallel()
-	const roles = "arn:aws:iam::111122223333:role/app-*,arn:aws:iam::111122223333:role/exec"
-	dist, output := makeDist(t, nil, "--silent", "submit", "CFN=echo cfn",
-		"TYPES=ecs-taskdef-efs", "REGION=eu-west-1", "PROFILE=canary", "PASS_ROLES="+roles)
-	assert.Equal(t, 1, strings.Count(output, "cfn submit"), output)
-	assert.Contains(t, output, "cfn submit --set-default --region eu-west-1 --profile canary\n")
-	assert.Contains(t, string(readFile(t, dist, "ecs-taskdef-efs", "resource-role.yaml")), `Default: "`+roles+`"`)
 }

@@ -40,10 +40,14 @@ type proxy struct {
 	dropped map[any]object // by task definition ARN, the fields that moto does not keep
 }
 
-func startProxy(t *testing.T, moto string) (p *proxy, endpoint string) {
-	target, err := url.Parse(moto)
+func forwardTo(t *testing.T, endpoint string) http.Handler {
+	target, err := url.Parse(endpoint)
 	require.NoError(t, err)
-	p = &proxy{t: t, moto: httputil.NewSingleHostReverseProxy(target), dropped: map[any]object{}}
+	return httputil.NewSingleHostReverseProxy(target)
+}
+
+func startProxy(t *testing.T, moto string) (p *proxy, endpoint string) {
+	p = &proxy{t: t, moto: forwardTo(t, moto), dropped: map[any]object{}}
 	server := httptest.NewServer(p)
 	t.Cleanup(server.Close)
 	return p, server.URL

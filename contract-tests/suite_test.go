@@ -27,7 +27,7 @@ const logGroup = "contract-tests"
 // TestShippedHandlers runs the very binaries of dist/. The later steps judge what the earlier ones left behind.
 func TestShippedHandlers(t *testing.T) {
 	t.Parallel()
-	dist, _ := makeDist(t, nil, "dist")
+	dist := makeDist(t, nil, "dist")
 	forEachType(t, func(t *testing.T, r resourceType) {
 		f := startFunction(t, filepath.Join(dist, r.folder))
 		t.Run("each input comes back whole from its identifier", func(t *testing.T) { roundTrip(t, r, f) })
@@ -47,7 +47,8 @@ func cfnTest(t *testing.T, r resourceType, f *function) {
 	const testsInSuite = 15
 	output := tooltest.Run(t, cfn(t, f.project, f.account.endpoint, "test",
 		"--endpoint", f.url, "--function-name", "function", "--enforce-timeout", "30",
-		"--log-group-name", logGroup, "--log-role-arn", f.account.exports["CfnEcsTestRole"]))
+		"--log-group-name", logGroup, "--log-role-arn", f.account.exports["CfnEcsTestRole"],
+		"--", "-p", "no:cacheprovider", "-o", "log_cli=false", "--disable-warnings"))
 
 	var skipped []string
 	verdicts := verdictLine.FindAllStringSubmatch(output, -1)

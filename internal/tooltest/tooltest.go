@@ -123,7 +123,7 @@ func FreeAddress(t testing.TB) string {
 // of the server's output.
 func Serve(t testing.TB, cmd *exec.Cmd, address string) {
 	t.Helper()
-	const logTail, patience = 4000, 3 * time.Minute
+	const logTail, patience = 2000, 3 * time.Minute
 	var output bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &output, &output
 	require.NoError(t, cmd.Start())

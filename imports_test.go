@@ -32,7 +32,7 @@ var mayImport = map[string][]string{
 	"doctor":          {"observe", "diagnose"},
 	"check":           {"template", "diagnose", "cfnhup", "legacy", "schema", "report"},
 	"report":          {"template"},
-	"migrate":         {"template", "check", "cfnhup", "legacy", "schema"},
+	"migrate":         {"template", "cfnhup", "legacy", "schema", "migrate/rewrite"},
 	"rehearse":        {"ecs-service-lb", "ecs-taskdef-efs", "provider", "provider/caller", "template", "legacy", "schema", "sim"},
 }
 

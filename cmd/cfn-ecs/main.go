@@ -78,7 +78,7 @@ Exit status:
 
 	// doctor:
 
-	// migrate:
+	root.AddCommand(newMigrateCommand())
 
 	root.AddCommand(newRehearseCommand())
 

@@ -96,7 +96,7 @@ func (c *checker) checkRequestedSets(call Command, target *template.Resource) {
 		return
 	}
 	for set := range requested.split(",") {
-		if set = set.trim(); !slices.Contains(names, set.String()) {
+		if set = set.Trim(); !slices.Contains(names, set.String()) {
 			meant := schema.Nearest(set.String(), names)
 			if meant == "" && set == requested {
 				meant = only

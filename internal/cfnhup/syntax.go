@@ -62,7 +62,7 @@ func readSections(t *Text, systemd bool) []Section {
 		}
 		whole := Span{t, line.Start, min(line.End+1, len(t.Value))}
 		if open != nil && (systemd && strings.HasSuffix(open.Value.String(), `\`) || !systemd && indent(text) > indent(open.Lines.String())) {
-			open.Value.End, open.Lines.End = line.trim().End, whole.End
+			open.Value.End, open.Lines.End = line.Trim().End, whole.End
 			continue
 		}
 		open = nil
@@ -79,7 +79,8 @@ func readSections(t *Text, systemd bool) []Section {
 
 func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 
-func (s Span) trim() Span {
+// Trim returns the span without the white space around it.
+func (s Span) Trim() Span {
 	text := strings.TrimLeft(s.String(), " \t\r\n")
 	start := s.End - len(text)
 	return Span{s.In, start, start + len(strings.TrimRight(text, " \t\r\n"))}

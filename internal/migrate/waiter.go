@@ -1,0 +1,118 @@
+package migrate
+
+import (
+	"slices"
+
+	"example.com/cfn-ecs/internal/legacy"
+	"example.com/cfn-ecs/internal/template"
+)
+
+// replaceWaiter orders whatever waited after the rules that forward to the group. removeUnused removes the waiter.
+func (m *migration) replaceWaiter(c *legacy.Custom) *legacy.Refusal {
+	group, graph := m.identify(c.TargetGroup), m.graph()
+	forwarders := m.forwarders(group)
+	type order struct {
+		*template.Resource
+		after []string
+	}
+	var orders []order
+	attachedOnly := len(m.attached) > 0
+	for _, r := range m.Resources {
+		waits := slices.Contains(dependsOn(r), c.ID)
+		usesGroup := r.Type == serviceType && m.names(valuesOf(properties(r, "LoadBalancers"), "TargetGroupArn"), group)
+		if !waits && !usesGroup {
+			continue
+		}
+		// What the waiter came after, its dependants must still come after.
+		next := order{Resource: r}
+		if waits {
+			next.after = slices.DeleteFunc(dependsOn(c.Resource), func(id string) bool {
+				return m.Resource(id) == nil || slices.Contains(kitTypes, m.Resource(id).Type) || m.isWaiter(id)
+			})
+		}
+		if !m.attached[r.ID] {
+			attachedOnly = false
+			rules, refusal := m.rulesBefore(r, c, forwarders, graph)
+			if refusal != nil && len(forwarders) > 0 {
+				return refusal
+			}
+			next.after = append(rules, next.after...)
+		}
+		orders = append(orders, next)
+	}
+	if len(forwarders) == 0 && (!attachedOnly || !m.mayBeRoutedElsewhere(group)) {
+		return m.refuseUnrouted(c.TargetGroup, group)
+	}
+	m.plan.change("%s (%s) is removed.", c.ID, c.Type)
+	for _, next := range orders {
+		if added := reorder(next.Resource, c.ID, next.after); len(added) > 0 {
+			m.plan.change("%s now depends on %s.", next.ID, list(added))
+		}
+	}
+	if !c.CodeRead {
+		m.plan.note("The code behind %s is not in the template. It is assumed only to wait for %s to have a load balancer.", c.ID, group)
+	}
+	m.noteUnusedParameters(c)
+	return nil
+}
+
+func (m *migration) isWaiter(id string) bool {
+	return slices.ContainsFunc(m.replaced, func(c *legacy.Custom) bool { return c.ID == id && c.Kind == legacy.Waiter })
+}
+
+// rulesBefore returns the forwarders that a resource can depend on.
+func (m *migration) rulesBefore(r *template.Resource, c *legacy.Custom, forwarders []*template.Resource, graph *template.Graph) ([]string, *legacy.Refusal) {
+	var rules []string
+	var refusal *legacy.Refusal
+	for _, rule := range forwarders {
+		switch {
+		case rule == r:
+			return nil, nil
+		case graph.Before(rule.ID)[r.ID]:
+			refusal = legacy.Refuse(rule.Key, "%s forwards to the group, but depends on %s, so a DependsOn would make a cycle. "+
+				"Remove that dependency, or use --attach.", rule.ID, r.ID)
+		case !existsWith(rule, r.Condition) && (!existsWith(rule, c.Condition) || !slices.Contains(dependsOn(r), c.ID)):
+			refusal = legacy.Refuse(rule.Key, "%s forwards to the group only under the condition %s, so %s cannot depend on it. "+
+				"Use --attach, which needs no DependsOn.", rule.ID, rule.Condition, r.ID)
+		default:
+			rules = append(rules, rule.ID)
+		}
+	}
+	if len(rules) > 0 {
+		return rules, nil
+	}
+	return nil, refusal
+}
+
+func (m *migration) routers() []*template.Resource {
+	return ofType(m.Template, "AWS::ElasticLoadBalancingV2::ListenerRule", "AWS::ElasticLoadBalancingV2::Listener")
+}
+
+// forwarders returns the rules and listeners that forward to a group.
+func (m *migration) forwarders(group string) []*template.Resource {
+	return slices.DeleteFunc(m.routers(), func(r *template.Resource) bool { return !m.names(valuesOf(properties(r), "TargetGroupArn"), group) })
+}
+
+// mayBeRoutedElsewhere reports whether a rule that is not in the template could know the group.
+func (m *migration) mayBeRoutedElsewhere(group string) bool {
+	return m.Resource(group) == nil || refersTo(m.Root.Get("Outputs"), group) || len(m.Transforms) > 0 ||
+		slices.ContainsFunc(ofType(m.Template, "AWS::CloudFormation::Stack"), func(r *template.Resource) bool { return refersTo(r.Node, group) })
+}
+
+func (m *migration) refuseUnrouted(at *template.Node, group string) *legacy.Refusal {
+	const cause = "Nothing in this template forwards to the target group %s, so no wait or DependsOn here can give it a load balancer. %s"
+	if m.mayBeRoutedElsewhere(group) {
+		return legacy.Refuse(at, cause, group, "If another stack does, use --attach, which waits across stacks.")
+	}
+	var others []string
+	for _, r := range m.routers() {
+		for _, other := range valuesOf(properties(r), "TargetGroupArn") {
+			others = append(others, r.ID+" forwards to "+m.identify(other))
+		}
+	}
+	advice := "Point a listener or a rule at it, and migrate again."
+	if len(others) > 0 {
+		advice = list(others[:min(len(others), 5)]) + ". " + advice
+	}
+	return legacy.Refuse(at, cause, group, advice)
+}

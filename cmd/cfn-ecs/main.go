@@ -76,7 +76,7 @@ Exit status:
 
 	root.AddCommand(newCheckCommand())
 
-	// doctor:
+	root.AddCommand(newDoctorCommand())
 
 	root.AddCommand(newMigrateCommand())
 

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -18,6 +20,13 @@ import (
 	"example.com/cfn-ecs/internal/awserr"
 	"example.com/cfn-ecs/internal/diagnose"
 )
+
+var elbARNs = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`arn:[\w:-]+:(?:targetgroup|loadbalancer/\w+)/([\w-]+)/\w+`)
+})
+
+// ShortenELBARNs puts the names of target groups and load balancers in place of their ARNs.
+func ShortenELBARNs(text string) string { return elbARNs().ReplaceAllString(text, "$1") }
 
 // Groups are target groups by ARN.
 type Groups map[string]diagnose.TargetGroup

@@ -44,6 +44,16 @@ func (o *Observer) Tasks(ctx context.Context, service *types.Service, desired ty
 	return tasks, nil
 }
 
+// CurrentTasks describes the PRIMARY deployment's tasks. With deferred cleanup, older ones outlive its completion.
+func (o *Observer) CurrentTasks(ctx context.Context, service *types.Service) ([]Task, error) {
+	tasks, err := o.Tasks(ctx, service, types.DesiredStatusRunning)
+	return slices.DeleteFunc(tasks, func(t Task) bool {
+		return slices.ContainsFunc(service.Deployments, func(d types.Deployment) bool {
+			return aws.ToString(d.Status) != "PRIMARY" && aws.ToString(d.Id) == aws.ToString(t.StartedBy)
+		})
+	}), err
+}
+
 func (o *Observer) describeTasks(ctx context.Context, cluster *string, arns []string) ([]Task, error) {
 	out, err := o.API.DescribeTasks(ctx, &ecs.DescribeTasksInput{Cluster: cluster, Tasks: arns})
 	if err != nil {

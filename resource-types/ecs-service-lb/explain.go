@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
@@ -86,12 +85,4 @@ func (c *change) explain(ctx context.Context, headline string) error {
 }
 
 // names lists target groups by the names in their ARNs, for a progress message.
-func names(arns []string) string {
-	short := slices.Clone(arns)
-	for i, arn := range arns {
-		if parts := strings.Split(arn, "/"); len(parts) == 3 {
-			short[i] = parts[1]
-		}
-	}
-	return diagnose.Names(short)
-}
+func names(arns []string) string { return observe.ShortenELBARNs(diagnose.Names(arns)) }

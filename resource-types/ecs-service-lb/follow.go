@@ -76,16 +76,10 @@ func (c *change) census(ctx context.Context) (census, error) {
 	if len(c.desired) == 0 || c.service.DesiredCount == 0 {
 		return result, nil
 	}
-	tasks, err := c.see.Tasks(ctx, c.service, types.DesiredStatusRunning)
+	tasks, err := c.see.CurrentTasks(ctx, c.service)
 	if err != nil {
 		return result, err
 	}
-	// With deferred cleanup, an older deployment's tasks outlive the completion of ours.
-	tasks = slices.DeleteFunc(tasks, func(t observe.Task) bool {
-		return slices.ContainsFunc(c.service.Deployments, func(d types.Deployment) bool {
-			return aws.ToString(d.Status) != "PRIMARY" && aws.ToString(d.Id) == aws.ToString(t.StartedBy)
-		})
-	})
 	for _, e := range c.desired {
 		targets, err := c.see.Targets(ctx, e.Group)
 		if err != nil {

@@ -79,8 +79,7 @@ func TestDoctorOnMoto(t *testing.T) {
 	doctor := func(status int, flags string, phrases ...string) {
 		t.Helper()
 		result := execute(t, "", strings.Fields("doctor --cluster shop --service web "+flags)...)
-		t.Log(result.stdout, result.stderr)
-		require.Equal(t, status, result.status)
+		require.Equal(t, status, result.status, result)
 		for _, phrase := range phrases {
 			require.Contains(t, result.stdout+result.stderr, phrase)
 		}
@@ -89,7 +88,7 @@ func TestDoctorOnMoto(t *testing.T) {
 	doctor(exitUnusable, "", "no AWS Region")
 	doctor(exitUnusable, "--profile none", "none")
 	doctor(exitUnusable, "--profile live --region eu-west-1", "no active service web")
-	doctor(exitFailed, "--profile live", "├─ Target group blue, to web:80", "FAILED    Target group blue does not have", "2049", "2 errors")
+	doctor(exitFailed, "--profile live", "├─ Target group blue, to web:80", "FAILED    Target group blue does not have", "2049", "3 errors")
 	doctor(exitFailed, "--region us-east-1 --format json", `"rule": "group-not-forwarded"`, `"resource": "web"`)
 	mend()
 	doctor(exitOK, "--profile live", "0 errors")

@@ -24,14 +24,8 @@ import (
 // A wrong "" would take a service out of its load balancer, so every error is passed on, and a LoadBalancers property
 // whose value cannot be worked out counts as an owner.
 func (o *Observer) NewOwner(ctx context.Context, stackID string, leaving StackResource, service *types.Service) (string, error) {
-	if stackID == "" {
-		return "", nil
-	}
-	out, err := o.API.DescribeStacks(ctx, &cfn.DescribeStacksInput{StackName: &stackID})
-	if awserr.KindOf(err) == awserr.Invalid && strings.Contains(awserr.Message(err), "does not exist") {
-		return "", nil
-	}
-	if err != nil || len(out.Stacks) == 0 || !strings.HasPrefix(string(out.Stacks[0].StackStatus), "UPDATE_") {
+	summary, err := o.describeStack(ctx, stackID)
+	if err != nil || !strings.HasPrefix(string(summary.StackStatus), "UPDATE_") {
 		return "", err
 	}
 	stack, err := o.Stack(ctx, stackID)
@@ -46,7 +40,7 @@ func (o *Observer) NewOwner(ctx context.Context, stackID string, leaving StackRe
 		return "", err
 	}
 
-	evaluator := template.NewEvaluator(t, stackInputs(out.Stacks[0]))
+	evaluator := template.NewEvaluator(t, stackInputs(summary))
 	for _, r := range stack {
 		declared := t.Resource(r.LogicalID)
 		if declared == nil || evaluator.Exists(declared) == template.False ||
@@ -64,6 +58,32 @@ func (o *Observer) NewOwner(ctx context.Context, stackID string, leaving StackRe
 		}
 	}
 	return "", nil
+}
+
+// TearingDown reports whether a stack that holds the service is being deleted whole.
+func (o *Observer) TearingDown(ctx context.Context, stackID string, service *types.Service) (bool, error) {
+	summary, err := o.describeStack(ctx, stackID)
+	if status := summary.StackStatus; status != cfntypes.StackStatusDeleteInProgress && status != cfntypes.StackStatusRollbackInProgress {
+		return false, o.tolerate(err)
+	}
+	stack, err := o.Stack(ctx, stackID)
+	_, holds := stack.Find(aws.ToString(service.ServiceArn))
+	return holds, o.tolerate(err)
+}
+
+// describeStack returns the zero Stack if there is none.
+func (o *Observer) describeStack(ctx context.Context, stackID string) (cfntypes.Stack, error) {
+	if stackID == "" {
+		return cfntypes.Stack{}, nil
+	}
+	out, err := o.API.DescribeStacks(ctx, &cfn.DescribeStacksInput{StackName: &stackID})
+	switch {
+	case awserr.KindOf(err) == awserr.Invalid && strings.Contains(awserr.Message(err), "does not exist"):
+		return cfntypes.Stack{}, nil
+	case err != nil || len(out.Stacks) == 0:
+		return cfntypes.Stack{}, err
+	}
+	return out.Stacks[0], nil
 }
 
 // attaches reports whether an attachment's identifier names the service.

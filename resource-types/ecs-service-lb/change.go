@@ -38,7 +38,8 @@ type progress struct {
 	Astray     time.Time `json:"astray,omitzero"`  // since when a complete deployment's tasks have not been where they should
 	Undone     int       `json:"undone,omitempty"` // how often ECS has undone our write
 
-	Explanations int `json:"explanations,omitempty"` // tries at diagnosing a failure
+	Outlives     bool `json:"outlives,omitempty"`     // the service stays once this Delete is done
+	Explanations int  `json:"explanations,omitempty"` // tries at diagnosing a failure
 
 	OldTasksSeen time.Time `json:"oldTasksSeen,omitzero"` // when an earlier deployment last had tasks that were not stopping
 

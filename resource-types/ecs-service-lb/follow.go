@@ -16,6 +16,8 @@ import (
 const (
 	// astrayTime is how long a complete deployment's tasks may seem to be in the wrong groups before we believe it.
 	astrayTime = 60 * time.Second
+	// placementTime is ample for ECS to place a task where there is room.
+	placementTime = 2 * time.Minute
 	// maxRewrites bounds how often a rollback or Delete sends its list again after ECS has undone it.
 	maxRewrites = 2
 )
@@ -140,8 +142,25 @@ func (c *change) awaitDraining(ctx context.Context, targets int) (provider.Event
 }
 
 func (c *change) awaitDeployment(ctx context.Context) (provider.Event, error) {
+	if c.request.Action == provider.Delete && !c.Outlives && c.stalled() {
+		// A stack's teardown takes mount targets, routes and secrets first, so the new tasks may never start.
+		switch going, err := c.see.TearingDown(ctx, c.request.StackID, c.service); {
+		case err != nil:
+			return provider.Event{}, err
+		case going:
+			return c.giveUp("New tasks cannot start, and the stack deletes the service next.")
+		}
+		c.Outlives = true
+	}
 	phase, pace := c.deploymentPace(ctx)
 	return c.wait(ctx, pace, "Waiting for the deployment: "+phase)
+}
+
+// stalled reports whether the deployment's tasks fail, or find no place to run.
+func (c *change) stalled() bool {
+	primary := observe.Primary(c.service)
+	unplaced := primary.RunningCount+primary.PendingCount == 0 && c.request.Now.Sub(c.Following) > placementTime
+	return primary.FailedTasks > 0 || unplaced && c.service.DesiredCount > 0
 }
 
 // wait polls again, unless the deployment's time is up.

@@ -173,6 +173,21 @@ Resources:
 	}
 }
 
+func TestATeardownDoesNotWaitForTasksThatCannotStart(t *testing.T) {
+	for _, inStack := range []bool{true, false} {
+		inShop(t, func(t *testing.T, s *shop) {
+			blue := s.attached("Blue")
+			s.setStack(cfntypes.StackStatusDeleteInProgress, "", nil)
+			if !inStack {
+				s.RemoveStackResource(s.StackID, "Service")
+			}
+			s.SetApp("web", sim.App{CrashAfter: time.Second})
+			require.Equal(t, inStack, s.succeeds(s.Do(provider.Delete, attachment(blue))).Took < 3*time.Minute)
+			s.lists()
+		})
+	}
+}
+
 func TestDeleteDoesNotGuessAtAHandOver(t *testing.T) {
 	inShop(t, func(_ *testing.T, s *shop) {
 		blue := s.attached("Blue")

@@ -7,6 +7,7 @@ import (
 	"os"
 	"reflect"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"sync"
@@ -37,6 +38,7 @@ func Campaign(t *testing.T, history History, outcomes ...string) {
 		return
 	}
 	histories := setting(t, "CFN_ECS_HISTORIES", defaultHistories)
+	defer debug.SetGCPercent(debug.SetGCPercent(1000)) // histories keep little and discard much
 	failures := make([]error, histories+1)
 	tallies := make([]Tally, runtime.GOMAXPROCS(0))
 	var workers sync.WaitGroup

@@ -43,27 +43,18 @@ func checkMounts(task Task) *mountCheck {
 	for i, v := range volumes {
 		v.options()
 		v.tlsPort(volumes[:i])
-		first := !slices.ContainsFunc(volumes[:i], func(earlier volumeCheck) bool {
-			return earlier.FileSystem.ID.Same(v.FileSystem.ID) == Yes
-		})
-		if first {
-			v.fileSystem()
-		}
+		v.platform()
+		v.fileSystem()
 		if v.FileSystem.Exists == No {
 			continue
 		}
-		if first {
-			v.network()
-		}
+		v.network()
+		v.vpcDNS()
+		v.route()
 		v.accessPoint()
 		v.rootDirectory()
 		v.policy()
 		v.writes()
-	}
-	if len(volumes) > 0 {
-		volumes[0].platform()
-		volumes[0].vpcDNS()
-		volumes[0].route()
 	}
 	return c
 }
@@ -108,10 +99,17 @@ func (n note) at(path string) note {
 	return n
 }
 
-func (n note) as(severity finding.Severity) {
+// as records the finding, unless another volume on the same file system has said as much.
+func (n note) as(severity finding.Severity, on ...Value) {
 	n.Severity = severity
-	if !slices.Contains(n.check.findings, n.Finding) {
-		n.check.findings = append(n.check.findings, n.Finding)
+	if slices.ContainsFunc(n.check.findings, func(f finding.Finding) bool {
+		return f.Message == n.Message && (f.Severity == severity || severity == finding.Warning)
+	}) {
+		return
+	}
+	n.check.findings = append(n.check.findings, n.Finding)
+	if severity == finding.Pending {
+		n.check.waits = append(n.check.waits, Wait{n.Finding, on})
 	}
 }
 
@@ -151,11 +149,9 @@ func (n note) absent() {
 }
 
 func (n note) waits(on ...Value) {
-	if n.mounted != Yes {
+	if n.mounted == Yes {
+		n.as(finding.Pending, on...)
+	} else {
 		n.warn()
-		return
 	}
-	n.Severity = finding.Pending
-	n.as(n.Severity)
-	n.check.waits = append(n.check.waits, Wait{n.Finding, on})
 }

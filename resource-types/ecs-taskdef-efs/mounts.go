@@ -175,9 +175,13 @@ func causes(findings []finding.Finding) string {
 func (m *mountCheck) fail(ctx context.Context, code provider.Code, headline string, problems []finding.Finding) error {
 	m.logFindings()
 	stack, _ := m.observer.Stack(ctx, m.StackID)
-	texts := finding.Texts(problems)
-	for i, text := range texts {
-		texts[i] = stack.Rename(text)
+	var texts []string
+	for len(problems) > 0 { // causes that share a fix are one problem, which leaves room for more
+		fix := problems[0].Fix
+		otherFix := func(f finding.Finding) bool { return f.Fix != fix }
+		joined := finding.Finding{Message: causes(slices.DeleteFunc(slices.Clone(problems), otherFix)), Fix: fix}
+		texts = append(texts, stack.Rename(joined.Text()))
+		problems = slices.DeleteFunc(problems, func(f finding.Finding) bool { return f.Fix == fix })
 	}
 	return provider.Refuse(code, headline, texts)
 }

@@ -1,0 +1,215 @@
+package taskdef
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"example.com/cfn-ecs/internal/provider"
+	"example.com/cfn-ecs/internal/provider/caller"
+	"example.com/cfn-ecs/internal/provider/providertest"
+	"example.com/cfn-ecs/internal/sim"
+)
+
+const (
+	outcomeCreated   = "created"
+	outcomeRefused   = "refused a closed port"
+	outcomeAbandoned = "abandoned once the identifier was out"
+	outcomeLeaked    = "abandoned before the identifier was out, leaving a revision"
+	outcomeTwin      = "registered a twin"
+	outcomeMounted   = "ran tasks that mounted"
+	outcomeUndone    = "rolled back an update"
+)
+
+func TestCampaign(t *testing.T) {
+	providertest.Campaign(t, func(seed uint64, tally providertest.Tally, trace io.Writer) error {
+		return newHistory(t, seed, tally, trace).play()
+	}, outcomeCreated, outcomeRefused, outcomeAbandoned, outcomeLeaked, outcomeTwin, outcomeMounted, outcomeUndone)
+}
+
+// history is one resource's life among failing calls, lost answers, and others who register in its family.
+type history struct {
+	*world
+	random *rand.Rand
+	tally  providertest.Tally
+	others []string // revisions that are not ours
+	arn    string   // the identifier that CloudFormation holds
+	closed bool     // the mount can never work
+	loses  float64  // the chance that an invocation's answer is lost
+	busy   bool     // others register while we do
+}
+
+func newHistory(t *testing.T, seed uint64, tally providertest.Tally, trace io.Writer) *history {
+	random := rand.New(rand.NewPCG(seed, 5))
+	h := &history{world: newWorld(t, sim.Config{Seed: seed, Switches: providertest.RandomSwitches(random)}), random: random, tally: tally}
+	h.resource.Log, h.Typed, h.busy = trace, h.oneIn(2), h.oneIn(2)
+	h.loses = h.chance(0.4)
+	h.Faults = sim.Faults{
+		Throttling: h.chance(0.1), ServerErrors: h.chance(0.05), LostReplies: h.chance(0.05),
+		StaleReads: h.chance(0.8), StaleAge: 5 * time.Second,
+	}
+	losesRegistrations := h.chance(0.7)
+	h.OnCall(func(call sim.Call) error {
+		if call.Action == register && random.Float64() < losesRegistrations {
+			return sim.ErrLoseReply
+		}
+		return nil
+	})
+	return h
+}
+
+func (h *history) oneIn(n int) bool { return h.random.IntN(n) == 0 }
+
+// chance is zero for a third of the histories, and otherwise up to most.
+func (h *history) chance(most float64) float64 { return max(0, h.random.Float64()*1.5-0.5) * most }
+
+func (h *history) someTags() string { return tagList([]int{0, 1, 3, 49, 50}[h.random.IntN(5)]) }
+
+// setUp builds the storage, of which a part may come late or never.
+func (h *history) setUp() object {
+	h.others = h.othersRegister(h.random.IntN(4))
+	h.inStack("Store", h.store)
+	later := time.Duration(h.random.IntN(50)) * time.Second
+	var fs string
+	switch h.random.IntN(6) {
+	case 0:
+		return plain()
+	case 1:
+		fs = h.newFileSystem(sim.FileSystemSpec{})
+		h.After(later, func() { h.addTargets(fs, h.subnets...) })
+	case 2:
+		fs = h.settledFileSystem(sim.FileSystemSpec{})
+		h.closed = h.oneIn(2)
+		must(0, h.Revoke(h.store, h.nfs()))
+		if h.Advance(time.Minute); !h.closed {
+			h.After(later, func() { must(0, h.Authorize(h.store, h.nfs())) })
+		}
+	default:
+		fs = h.settledFileSystem(sim.FileSystemSpec{})
+	}
+	return h.mounting("FilesystemId: " + fs)
+}
+
+// drive plays CloudFormation: it replays an invocation whose answer is lost, and starts again after a retriable
+// failure. It walks away after patience invocations, and then the answer has no status.
+func (h *history) drive(op *caller.Operation, patience int) caller.Response {
+	first := *op
+	for range patience {
+		answer, pause := h.Invoke(op), time.Second
+		switch {
+		case h.random.Float64() < h.loses:
+			pause, op = []time.Duration{time.Second, 70 * time.Second}[h.random.IntN(2)], new(*op)
+		case answer.Retriable():
+			op = new(first)
+		default:
+			if arn, ok := answer.ResourceModel[identifier].(string); ok {
+				h.arn = arn
+			}
+			if answer.Status != caller.InProgress {
+				return answer
+			}
+			op.Accept(answer)
+			pause += answer.Delay()
+		}
+		if h.busy && h.arn == "" {
+			h.others = append(h.others, h.othersRegister(h.random.IntN(6))...)
+		}
+		h.Advance(pause)
+	}
+	return caller.Response{}
+}
+
+const endless = 10000
+
+func (h *history) play() error {
+	properties := with(h.setUp(), h.someTags())
+	patience := endless
+	if h.oneIn(4) {
+		patience = 1 + h.random.IntN(4)
+	}
+	answer := h.drive(h.Operation(provider.Create, properties, nil), patience)
+	if h.count("ecs:Deregister") > 0 {
+		h.tally[outcomeTwin]++
+	}
+
+	switch {
+	case answer.Status == "" && h.arn == "":
+		if len(h.ours()) > 0 {
+			h.tally[outcomeLeaked]++
+		}
+		return h.othersUntouched()
+	case answer.Status == "":
+		h.tally[outcomeAbandoned]++
+	case (answer.Status == caller.Failed) != h.closed:
+		return fmt.Errorf("Create answered %s with the port closed=%t: %s", answer.Status, h.closed, answer.Message)
+	case h.closed:
+		h.tally[outcomeRefused]++
+	default:
+		h.tally[outcomeCreated]++
+		if err := h.live(identified(properties, h.arn)); err != nil {
+			return err
+		}
+	}
+
+	answer = h.drive(h.Operation(provider.Delete, only(h.arn), nil), endless)
+	if answer.Status != caller.Success && answer.ErrorCode != string(provider.NotFound) {
+		return fmt.Errorf("Delete failed: %s", answer.Message)
+	}
+	if left := h.ours(); len(left) > 0 {
+		return fmt.Errorf("Delete left %v", left)
+	}
+	return h.othersUntouched()
+}
+
+// live uses the resource, updates it, and may undo that.
+func (h *history) live(created object) error {
+	if err := h.is(created); err != nil {
+		return fmt.Errorf("after Create: %w", err)
+	}
+	if created["Volumes"] != nil && h.oneIn(4) {
+		if failures := h.mountFailures(h.arn); len(failures) > 0 {
+			return fmt.Errorf("a task could not mount: %s", failures[0].Reason)
+		}
+		h.tally[outcomeMounted]++
+	}
+
+	h.Advance(time.Minute)
+	wanted := with(created, h.someTags())
+	op := h.Operation(provider.Update, wanted, created)
+	if h.oneIn(2) {
+		h.drive(op, 1+h.random.IntN(2))
+		op, wanted = h.Operation(provider.Update, created, wanted), created
+		op.Rollback = true
+		h.tally[outcomeUndone]++
+	}
+	if answer := h.drive(op, endless); answer.Status != caller.Success {
+		return fmt.Errorf("Update failed: %s", answer.Message)
+	}
+	return h.is(wanted)
+}
+
+// is holds AWS to exactly one revision of ours, with exactly the wanted tags.
+func (h *history) is(wanted object) error {
+	if ours := h.ours(); !slices.Equal(ours, []string{h.arn}) {
+		return fmt.Errorf("the resource is %s, but our active revisions are %v", h.arn, ours)
+	}
+	if got, want := h.userTags(h.arn), mergedTags(wanted, nil); !maps.Equal(got, want) {
+		return fmt.Errorf("the revision has %d tags, not the %d wanted", len(got), len(want))
+	}
+	return nil
+}
+
+func (h *history) ours() []string {
+	return slices.DeleteFunc(h.ActiveRevisions(""), func(arn string) bool { return slices.Contains(h.others, arn) })
+}
+
+func (h *history) othersUntouched() error {
+	if left := len(h.ActiveRevisions("")) - len(h.ours()); left != len(h.others) {
+		return fmt.Errorf("%d of others' %d revisions are left", left, len(h.others))
+	}
+	return nil
+}

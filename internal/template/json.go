@@ -54,6 +54,10 @@ func (p *jsonParser) expected(what string) *Error {
 	switch {
 	case size == 0:
 		return p.errorAt(p.line, "invalid JSON: expected %s, but the file ends", what)
+	case found == '/' || found == '#':
+		return p.errorAt(p.line, "invalid JSON: JSON has no comments; remove this one")
+	case found == noBreakSpace:
+		return p.noBreakSpaceAt(p.line)
 	case strings.ContainsRune(curlyQuotes, found):
 		return p.curlyQuoteAt(p.line)
 	default:

@@ -175,7 +175,15 @@ func (s *Source) checkLimits(line, depth, nodes int) *Error {
 	}
 }
 
-const curlyQuotes = "“”„‘’"
+// What pasting from a web page leaves behind.
+const (
+	curlyQuotes  = "“”„‘’"
+	noBreakSpace = '\u00A0'
+)
+
+func (s *Source) noBreakSpaceAt(line int) *Error {
+	return s.errorAt(line, "a no-break space (U+00A0), as pasted from a web page, does not count as a space; retype it")
+}
 
 func (s *Source) curlyQuoteAt(line int) *Error {
 	return s.errorAt(line, `curly quotes, as pasted from a web page or a word processor, do not quote anything; retype them as " or '`)

@@ -34,6 +34,7 @@ type Source struct {
 
 	encoding encoding.Encoding
 	marked   bool  // began with a byte-order mark
+	cr       bool  // every line ended in "\r" alone
 	crlf     []int // offsets of the "\n" that were saved as "\r\n"
 }
 
@@ -66,6 +67,9 @@ func decode(file string, data []byte) (*Source, *Error) {
 	text, marked := strings.CutPrefix(string(decoded), byteOrderMark)
 	s.marked = marked
 	s.Text = strings.ReplaceAll(text, "\r\n", "\n")
+	if s.cr = !strings.Contains(text, "\n") && strings.Contains(text, "\r"); s.cr {
+		s.Text = strings.ReplaceAll(text, "\r", "\n")
+	}
 	s.JSON = startsAsJSON(s.Text)
 	if len(data) > MaxBytes {
 		return s, s.errorAt(0, "the file is over the limit of %d MiB; split it into several stacks", MaxBytes>>20)
@@ -95,14 +99,17 @@ func detectEncoding(data []byte) encoding.Encoding {
 	}
 }
 
-// startsAsJSON tells JSON from YAML's flow style by the quotes on the first key.
+// startsAsJSON tells JSON from YAML's flow style by the quotes on the first key, or a comment in C's style.
 func startsAsJSON(text string) bool {
 	rest := strings.TrimLeft(text, jsonSpace)
+	if strings.HasPrefix(rest, "//") || strings.HasPrefix(rest, "/*") {
+		return true
+	}
 	if !strings.HasPrefix(rest, "{") && !strings.HasPrefix(rest, "[") {
 		return false
 	}
 	first, _ := utf8.DecodeRuneInString(strings.TrimLeft(rest, "{["+jsonSpace))
-	return strings.ContainsRune(`"}]`+curlyQuotes, first)
+	return strings.ContainsRune(`"}]/`+curlyQuotes, first)
 }
 
 // Apply returns the file's bytes with the edits made, in its own encoding. Text outside the edits keeps its own
@@ -128,7 +135,11 @@ func (s *Source) Apply(edits []Edit) ([]byte, error) {
 		done = edit.End
 	}
 	s.writeOriginal(&out, done, len(s.Text))
-	encoded, err := s.encoding.NewEncoder().Bytes(out.Bytes())
+	text := out.Bytes()
+	if s.cr {
+		text = bytes.ReplaceAll(text, []byte("\n"), []byte("\r"))
+	}
+	encoded, err := s.encoding.NewEncoder().Bytes(text)
 	if err != nil {
 		return nil, s.errorAt(0, "cannot write the text in the file's own encoding (%v); save the file as UTF-8", err)
 	}

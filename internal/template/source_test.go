@@ -21,7 +21,7 @@ func TestEveryWayOfSavingReadsAndWritesTheSame(t *testing.T) {
 		"Windows-1252":     charmap.Windows1252,
 	}
 	for name, saved := range encodings {
-		for _, lineEnd := range []string{"\n", "\r\n"} {
+		for _, lineEnd := range []string{"\n", "\r\n", "\r"} {
 			for _, sample := range []string{strings.ReplaceAll(yamlSample, "🚀", ""), jsonSample} {
 				save := func(text string) string {
 					data, err := saved.NewEncoder().String(strings.ReplaceAll(text, "\n", lineEnd))

@@ -65,7 +65,9 @@ func Parse(file string, data []byte) (*Template, error) {
 		t.Root, err = parseYAML(source)
 	}
 	if err != nil {
-		err.notTemplate = !readsLikeTemplate(source)
+		if !readsLikeTemplate(source) {
+			err.notTemplate, err.Cause = true, ErrNotTemplate.Error()+": "+err.Cause
+		}
 		return nil, err
 	}
 	if !shapedLikeTemplate(t.Root) {

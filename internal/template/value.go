@@ -129,7 +129,7 @@ func (v Value) Symbol() (Symbol, bool) {
 
 // Int returns a scalar as a whole number.
 func (v Value) Int() (int, bool) {
-	n, err := strconv.Atoi(v.Text)
+	n, err := strconv.Atoi(strings.TrimSuffix(v.Text, ".0"))
 	return n, err == nil
 }
 

@@ -67,12 +67,19 @@ func (s *Source) explainYAML(err error) *Error {
 	if strings.HasPrefix(cause, "exceeded max depth") {
 		return s.checkLimits(line, MaxDepth+1, 0)
 	}
-	// The library may name the line before the fault.
+	// The library may name a line next to the fault.
 	lines := strings.SplitN(s.Text, "\n", line+2)
-	for i := max(line, 1); i <= min(line+1, len(lines)); i++ {
+	for _, i := range []int{line, line + 1, line - 1} {
+		if i < 1 || i > len(lines) {
+			continue
+		}
 		switch text := lines[i-1]; {
 		case strings.HasPrefix(strings.TrimLeft(text, " "), "\t"):
 			return s.errorAt(i, "invalid YAML: a tab in the indentation; use spaces")
+		case strings.HasPrefix(text, "```"):
+			return s.errorAt(i, "invalid YAML: a Markdown code fence; remove the lines that start with ```")
+		case strings.ContainsRune(text, noBreakSpace):
+			return s.noBreakSpaceAt(i)
 		case strings.ContainsAny(text, "“”‘") && !strings.Contains(text, "Description"):
 			return s.curlyQuoteAt(i)
 		}
@@ -152,6 +159,8 @@ func (c *yamlConverter) scalar(y *yaml.Node, n *Node, at place, argument bool) *
 	n.Kind, n.Text, n.Style = Scalar, y.Value, scalarStyle(y.Style)
 	switch {
 	case n.Style != Plain:
+	case at.key && strings.HasPrefix(n.Text, string(noBreakSpace)):
+		return c.noBreakSpaceAt(n.Line)
 	case !at.prose && curlyQuoted(n.Text, at.flow || at.key):
 		return c.curlyQuoteAt(n.Line)
 	case at.key || argument || y.Style&yaml.TaggedStyle != 0 && y.Tag == "!!str":

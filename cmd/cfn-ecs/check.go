@@ -42,6 +42,9 @@ To suppress a rule, give the resource  Metadata: {cfn-ecs: {ignore: [rule-name]}
 		if err := printCheck(cmd.OutOrStdout(), run, *format, *verbose); err != nil {
 			return err
 		}
+		if len(run.Undeclared) > 0 && len(run.Unreadable) == 0 {
+			cmd.PrintErrln("cfn-ecs: warning: no template has the parameter", template.Printable(strings.Join(run.Undeclared, ", ")))
+		}
 		return checkOutcome(run, paths)
 	}
 	return cmd

@@ -28,6 +28,12 @@ func TestCheckPrintsPlaceCauseAndFix(t *testing.T) {
 `, ""}, execute(t, mountsVolume, "check", "-", "--parameter", "Volume=logs\x1b"))
 }
 
+func TestCheckWarnsOfAMisspeltParameter(t *testing.T) {
+	result := execute(t, mountsVolume, "check", "-", "--parameter", "Volumes=logs")
+	assert.Equal(t, exitOK, result.status)
+	assert.Equal(t, "cfn-ecs: warning: no template has the parameter Volumes\n", result.stderr)
+}
+
 func TestCheckFormats(t *testing.T) {
 	clean := execute(t, mountsVolume, "check", "-", "--format", "json")
 	assert.Equal(t, exitOK, clean.status)

@@ -47,11 +47,12 @@ func (c *scenario) declaredACL(id diagnose.Value) diagnose.ACL {
 	ruleNumber := func(r *template.Resource) diagnose.Fact[int] { return number(c.value(r.Properties, "RuleNumber")) }
 	slices.SortStableFunc(entries.Items, func(a, b *template.Resource) int { return ruleNumber(a).Value - ruleNumber(b).Value })
 	for _, r := range entries.Items {
-		allow, egress := text(c.value(r.Properties, "RuleAction")), flag(c.value(r.Properties, "Egress"), false)
-		if !ruleNumber(r).Known || egress == diagnose.Maybe || allow.Is("allow").Or(allow.Is("deny")) != diagnose.Yes {
+		allow := keyword(c.value(r.Properties, "RuleAction"), "deny", "allow").Is("allow")
+		egress := flag(c.value(r.Properties, "Egress"), false)
+		if !ruleNumber(r).Known || egress == diagnose.Maybe || allow == diagnose.Maybe {
 			return diagnose.ACL{ID: id}
 		}
-		entry := diagnose.ACLEntry{Allow: allow.Is("allow") == diagnose.Yes, Permit: diagnose.Permit{
+		entry := diagnose.ACLEntry{Allow: allow == diagnose.Yes, Permit: diagnose.Permit{
 			Protocol: optional(c.value(r.Properties, "Protocol")), CIDR: optional(c.value(r.Properties, "CidrBlock")),
 			From: number(c.value(r.Properties, "PortRange", "From")), To: number(c.value(r.Properties, "PortRange", "To")),
 		}}

@@ -70,6 +70,11 @@ var cases = map[string]struct {
 	"group in another VPC": {edits{"ip, VpcId: !Ref Vpc", "ip, VpcId: !ImportValue vpc"}, []string{"error target-group-vpc Service"}, ""},
 	"VPC through a subnet": {edits: edits{"ip, VpcId: !Ref Vpc", "ip, VpcId: !GetAtt A.VpcId"}},
 	"balancer lacks zone":  {edits{"[!Ref A, !Ref B]", "[!Ref B, !Ref C]"}, []string{"error load-balancer-zone Service"}, ""},
+	"zones by suffix": {
+		edits{"[!Ref A, !Ref B]", "[!Ref B]", `!Select [0, !GetAZs ""]`, "!Sub '${AWS::Region}a'", `!Select [1, !GetAZs ""]`, "!Sub '${AWS::Region}b'"},
+		[]string{"error load-balancer-zone Service"}, "",
+	},
+	"misspelt keyword": {edits: edits{"NetworkMode: awsvpc", "NetworkMode: AWSVPC"}},
 	"subnet mappings": {
 		edits{"Subnets: [!Ref A, !Ref B]", "SubnetMappings: [{SubnetId: !Ref B}]"}, []string{"error load-balancer-zone Service"}, "",
 	},
@@ -109,6 +114,7 @@ var cases = map[string]struct {
 		[]string{"error service-unsupported Attach"}, "",
 	},
 
+	"NFS by group name":     {edits: edits{"GroupId: !Ref Storage", "GroupName: !Ref Storage"}},
 	"NFS closed":            {closedNFS, []string{"error efs-ingress Definition"}, "Storage"},
 	"NFS closed, exported":  {edits: closedNFS.and("", "Outputs: {G: {Value: !Ref Storage, Export: {Name: g}}}")},
 	"NFS closed, Mode Warn": {mountCheck("{Mode: Warn}").and(closedNFS...), []string{"warning efs-ingress Definition"}, ""},

@@ -107,7 +107,7 @@ func (c *scenario) task(r *template.Resource) diagnose.Task {
 		MountPoints: flatten(objects(c, c.get(definition, "ContainerDefinitions"), mountPoints)),
 	}
 	if hasEFS(task) {
-		task.NetworkMode = text(c.value(definition, "NetworkMode"))
+		task.NetworkMode = c.networkMode(definition)
 		task.Role = c.id(c.value(definition, "TaskRoleArn"))
 		task.OS = text(c.value(definition, "RuntimePlatform", "OperatingSystemFamily"))
 		task.Compatibilities = scalars(c.value(definition, "RequiresCompatibilities"), text)
@@ -125,8 +125,8 @@ func (c *scenario) volume(n *template.Node, index string) diagnose.Volume {
 		FileSystem:    c.fileSystem(c.optionalID(c.value(efs, "FilesystemId"))),
 		AccessPoint:   c.accessPoint(c.id(c.value(efs, "AuthorizationConfig", "AccessPointId"))),
 		RootDirectory: text(c.value(efs, "RootDirectory")),
-		TLS:           text(c.value(efs, "TransitEncryption")).Is("ENABLED"),
-		IAM:           text(c.value(efs, "AuthorizationConfig", "IAM")).Is("ENABLED"),
+		TLS:           keyword(c.value(efs, "TransitEncryption"), "DISABLED", "ENABLED").Is("ENABLED"),
+		IAM:           keyword(c.value(efs, "AuthorizationConfig", "IAM"), "DISABLED", "ENABLED").Is("ENABLED"),
 		TLSPort:       numberOr(c.value(efs, "TransitEncryptionPort"), 0),
 	}
 	return volume

@@ -56,8 +56,8 @@ func (c *scenario) securityGroup(v template.Value) diagnose.SecurityGroup {
 		return diagnose.SecurityGroup{ID: id}
 	}
 	return remember(c, c.groups, id, func() diagnose.SecurityGroup {
-		ingress, moreIngress := c.permits(r, "SecurityGroupIngress", ingressOf, "SourceSecurityGroupId")
-		egress, moreEgress := c.permits(r, "SecurityGroupEgress", egressOf, "DestinationSecurityGroupId")
+		ingress, moreIngress := c.permits(r, "SecurityGroupIngress", "SourceSecurityGroupId", ingressOf, ingressByName)
+		egress, moreEgress := c.permits(r, "SecurityGroupEgress", "DestinationSecurityGroupId", egressOf)
 		group := diagnose.SecurityGroup{
 			ID: id, Ingress: flatten(diagnose.All(ingress, moreIngress)), Egress: flatten(diagnose.All(egress, moreEgress)),
 		}
@@ -73,15 +73,18 @@ func (c *scenario) securityGroup(v template.Value) diagnose.SecurityGroup {
 }
 
 // permits reads one direction of a group: its own rules, and those that are resources.
-func (c *scenario) permits(group *template.Resource, property string, rel relation, peer string) (own, others diagnose.List[diagnose.Permit]) {
+func (c *scenario) permits(group *template.Resource, property, peer string, by ...relation) (own, others diagnose.List[diagnose.Permit]) {
 	permit := func(n *template.Node, _ string) diagnose.Permit {
 		return diagnose.Permit{
 			Protocol: optional(c.value(n, "IpProtocol")), From: number(c.value(n, "FromPort")), To: number(c.value(n, "ToPort")),
 			Group: c.optionalID(c.value(n, peer)), CIDR: optional(c.value(n, "CidrIp")),
 		}
 	}
+	resources := flatten(mapped(diagnose.All(by...), func(rel relation) diagnose.List[*template.Resource] {
+		return c.linked(rel, diagnose.Declared(group.ID))
+	}))
 	return objects(c, c.get(group.Properties, property), permit),
-		mapped(c.linked(rel, diagnose.Declared(group.ID)), func(r *template.Resource) diagnose.Permit { return permit(r.Properties, "") })
+		mapped(resources, func(r *template.Resource) diagnose.Permit { return permit(r.Properties, "") })
 }
 
 // dns describes the VPC of the first subnet that names one.

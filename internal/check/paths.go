@@ -4,8 +4,10 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"example.com/cfn-ecs/internal/finding"
@@ -24,13 +26,16 @@ type Run struct {
 	// Templates counts the files that were checked, and Skipped those in folders that are not templates.
 	Templates, Skipped int
 
+	// Undeclared lists the given parameters that no template declares, which are probably misspelt.
+	Undeclared []string
+
 	options Options
 	seen    map[string]bool
 }
 
 // Paths checks files, folders and "-", which is stdin. A bad file does not keep the others from being checked.
 func Paths(paths []string, stdin io.Reader, options Options) *Run {
-	run := &Run{options: options, seen: map[string]bool{}}
+	run := &Run{Undeclared: slices.Sorted(maps.Keys(options.Parameters)), options: options, seen: map[string]bool{}}
 	for _, path := range paths {
 		if path == "-" {
 			run.record("stdin", run.check("stdin", func(string) ([]byte, error) { return template.ReadAll(stdin) }))
@@ -77,6 +82,7 @@ func (r *Run) check(file string, read func(string) ([]byte, error)) error {
 		return err
 	}
 	r.seen[filepath.Clean(file)] = true
+	r.Undeclared = slices.DeleteFunc(r.Undeclared, func(name string) bool { return t.Parameter(name) != nil })
 	result, err := Template(t, r.options)
 	if err != nil {
 		return err

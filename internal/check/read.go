@@ -104,22 +104,31 @@ func flatten[T any](lists diagnose.List[diagnose.List[T]]) diagnose.List[T] {
 func text(v template.Value) diagnose.Value { return textOr(v, "") }
 
 func textOr(v template.Value, fallback string) diagnose.Value {
-	switch v.Kind {
-	case template.Absent:
+	identity, identified := v.Identity()
+	symbol, bare := v.Symbol()
+	switch {
+	case v.Kind == template.Absent:
 		return diagnose.Known(fallback)
-	case template.Scalar:
+	case v.Kind == template.Scalar:
 		return diagnose.Known(v.Text)
-	default:
-	}
-	if symbol, ok := v.Symbol(); ok && symbol.Kind == template.ZonesSymbol && strings.HasPrefix(symbol.Selector, "[") {
+	case !identified:
+		return diagnose.Value{}
+	case bare && symbol.Kind == template.ZonesSymbol && strings.HasPrefix(symbol.Selector, "["):
 		return diagnose.Symbol("zones of "+symbol.Name, symbol.String())
-	} else if ok {
-		return diagnose.Symbol(symbol.String(), symbol.String())
+	case bare:
+		return diagnose.Symbol(identity, symbol.String())
+	default: // strings that differ only in their known ending, such as ${AWS::Region}a and ${AWS::Region}b, are different
+		return diagnose.Symbol("after "+strings.TrimSuffix(identity, v.Parts[len(v.Parts)-1].Text), v.String())
 	}
-	if identity, ok := v.Identity(); ok {
-		return diagnose.Symbol(identity, v.String())
+}
+
+// keyword reads one of a few words, the first of which is the default. A misspelt one is unknown: guessing what it
+// means would give wrong advice, and cfn-lint or the schema reports it.
+func keyword(v template.Value, words ...string) diagnose.Value {
+	if v.Kind == template.Scalar && !slices.Contains(words, v.Text) {
+		return diagnose.Value{}
 	}
-	return diagnose.Value{}
+	return textOr(v, words[0])
 }
 
 // id turns an id or an ARN into a fact, which is the same for each way of naming a declared resource.

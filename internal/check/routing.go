@@ -79,7 +79,7 @@ func (c *scenario) service(r *template.Resource) diagnose.Service {
 }
 
 func (c *scenario) networkMode(definition *template.Node) diagnose.Value {
-	return textOr(c.value(definition, "NetworkMode"), "bridge")
+	return keyword(c.value(definition, "NetworkMode"), "bridge", "awsvpc", "host", "none")
 }
 
 func (c *scenario) targetGroup(id diagnose.Value, routes []*template.Resource) diagnose.TargetGroup {
@@ -91,7 +91,7 @@ func (c *scenario) targetGroup(id diagnose.Value, routes []*template.Resource) d
 	if r == nil {
 		return group
 	}
-	group.TargetType = textOr(c.value(r.Properties, "TargetType"), "instance")
+	group.TargetType = keyword(c.value(r.Properties, "TargetType"), "instance", "ip", "lambda", "alb")
 	group.VPC = c.optionalID(c.value(r.Properties, "VpcId"))
 	if c.value(r.Properties, "Protocol").Text != "GENEVE" { // whose health checks have other defaults
 		group.HealthCheck.Port = textOr(c.value(r.Properties, "HealthCheckPort"), "traffic-port")

@@ -42,6 +42,7 @@ type relation struct{ name, property string }
 var (
 	routesTo      = relation{"route", "TargetGroupArn"}
 	ingressOf     = relation{"ingress", "GroupId"}
+	ingressByName = relation{"ingress", "GroupName"}
 	egressOf      = relation{"egress", "GroupId"}
 	targetsOf     = relation{"mount target", "FileSystemId"}
 	accessTo      = relation{"access point", "FileSystemId"}
@@ -53,7 +54,7 @@ var (
 	attachedTo    = relation{"attachment", "Service"}
 
 	relationsByType = map[string][]relation{
-		listenerType: {routesTo}, listenerRuleType: {routesTo}, ingressType: {ingressOf}, egressType: {egressOf},
+		listenerType: {routesTo}, listenerRuleType: {routesTo}, ingressType: {ingressOf, ingressByName}, egressType: {egressOf},
 		mountTargetType: {targetsOf}, accessPointType: {accessTo}, dhcpAssociationType: {dhcpOf},
 		aclAssociationType: {aclOf}, aclEntryType: {entriesOf}, serviceType: {servicesOf, servicesNamed},
 	}

@@ -20,6 +20,7 @@ type row struct {
 var rows = []row{
 	{"lateness", lateness},
 	{"verdicts", verdicts},
+	{"start-up", startUp},
 }
 
 func main() {

@@ -1,0 +1,197 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	starts        = 41
+	definitionARN = "arn:aws:ecs:us-east-1:123456789012:task-definition/web:1"
+)
+
+// answers are what the stub of AWS says, by operation.
+var answers = map[string]string{
+	"DescribeServices": `{"services": [{"serviceArn": "arn:aws:ecs:us-east-1:123456789012:service/shop/web", "status": "ACTIVE",
+		"loadBalancers": [{"containerName": "web", "containerPort": 8080,
+		"targetGroupArn": "arn:aws:elasticloadbalancing:us-east-1:123456789012:targetgroup/web/0123456789abcdef"}]}]}`,
+	"DescribeTaskDefinition": `{"taskDefinition": {"taskDefinitionArn": "` + definitionARN + `", "family": "web", "revision": 1,
+		"status": "ACTIVE", "containerDefinitions": [{"name": "web", "image": "web", "portMappings": [{"containerPort": 8080}]}]}}`,
+	"PutLogEvents": `{}`,
+}
+
+// A function is a process that serves Lambda's runtime API.
+type function struct {
+	name      string
+	command   []string
+	shipsLogs bool
+}
+
+// A cost is what one run of a process took.
+type cost struct {
+	wall time.Duration
+	kib  int // peak resident memory
+}
+
+func (c cost) milliseconds() float64 { return c.wall.Seconds() * 1000 }
+func (c cost) mebibytes() float64    { return float64(c.kib) / 1024 }
+
+// medians runs the contenders in turn, so that a passing load falls on all alike. A first round warms the file cache.
+func medians[T any](rounds int, contenders []T, run func(T) (cost, error)) ([]cost, error) {
+	costs := make([][]cost, len(contenders))
+	for range rounds + 1 {
+		for i, contender := range contenders {
+			c, err := run(contender)
+			if err != nil {
+				return nil, err
+			}
+			costs[i] = append(costs[i], c)
+		}
+	}
+	result := make([]cost, len(contenders))
+	for i, all := range costs {
+		result[i].wall = time.Duration(quantile(all[1:], 0.5, func(c cost) float64 { return float64(c.wall) }))
+		result[i].kib = int(quantile(all[1:], 0.5, func(c cost) float64 { return float64(c.kib) }))
+	}
+	return result, nil
+}
+
+func startUp(out io.Writer) error {
+	if err := cmp.Or(buildBootstraps(), installNodePeer(), installPythonPeers()); err != nil {
+		return err
+	}
+	node, nodeErr := output("node", "--version")
+	python, pythonErr := output(inWorkDir("venv", "bin", "python"), "-c",
+		`import boto3, platform; print("Python", platform.python_version(), "with boto3", boto3.__version__)`)
+	if err := errors.Join(nodeErr, pythonErr); err != nil {
+		return err
+	}
+	for _, read := range []struct {
+		folder     string
+		identifier map[string]string
+	}{
+		{"ecs-service-lb", map[string]string{"Cluster": clusterName, "Service": serviceName}},
+		{"ecs-taskdef-efs", map[string]string{"TaskDefinitionArn": definitionARN}},
+	} {
+		bootstrap := []string{inWorkDir("dist", read.folder, "bin", "bootstrap")}
+		functions := []function{
+			{name: "Node " + node + " with " + nodeSDK, command: []string{"node", "bench/peers/handler.js"}},
+			{name: "The same, loading the ECS client alone", command: []string{"node", "bench/peers/handler.js", "client"}},
+			{name: python, command: []string{inWorkDir("venv", "bin", "python"), "bench/peers/handler.py"}},
+			{name: read.folder, command: bootstrap},
+			{name: read.folder + ", shipping its log", command: bootstrap, shipsLogs: true},
+		}
+		costs, err := medians(starts, functions, func(f function) (cost, error) { return f.firstAnswer(read.identifier) })
+		if err != nil {
+			return err
+		}
+		lines := [][]string{{"Function", "First answer", "Times faster than Node", "Peak memory", "Share of Node's"}}
+		for i, c := range costs {
+			lines = append(lines, []string{
+				functions[i].name, fmt.Sprintf("%.1f ms", c.milliseconds()), fmt.Sprintf("%.1f", costs[0].milliseconds()/c.milliseconds()),
+				fmt.Sprintf("%.1f MiB", c.mebibytes()), fmt.Sprintf("%.2f", c.mebibytes()/costs[0].mebibytes()),
+			})
+		}
+		printTable(out, fmt.Sprintf("A Read for %s, whose bootstrap is %.1f MB. Medians of %d starts.",
+			read.folder, float64(must(os.Stat(bootstrap[0])).Size())/1e6, starts), lines)
+	}
+	return nil
+}
+
+// firstAnswer starts the function, and gives it one Read.
+func (f function) firstAnswer(identifier map[string]string) (cost, error) {
+	stub := &stub{answered: make(chan []byte, 1)}
+	stub.event.Store(new(f.readRequest(identifier)))
+	server := httptest.NewServer(stub)
+	defer server.Close()
+
+	cmd := exec.Command(f.command[0], f.command[1:]...)
+	cmd.Stderr = os.Stderr
+	cmd.Env = []string{
+		"AWS_LAMBDA_RUNTIME_API=" + server.Listener.Addr().String(), "AWS_ENDPOINT_URL=" + server.URL, "AWS_EC2_METADATA_DISABLED=true",
+		"AWS_REGION=us-east-1", "AWS_DEFAULT_REGION=us-east-1", "AWS_ACCESS_KEY_ID=dummy", "AWS_SECRET_ACCESS_KEY=dummy",
+		"AWS_CONFIG_FILE=" + os.DevNull, "AWS_SHARED_CREDENTIALS_FILE=" + os.DevNull,
+		"AWS_SDK_JS_SUPPRESS_MAINTENANCE_MODE_MESSAGE=1", "NODE_PATH=" + inWorkDir("node_modules"),
+	}
+	started := time.Now()
+	if err := cmd.Start(); err != nil {
+		return cost{}, err
+	}
+	defer func() { _, _ = cmd.Process.Kill(), cmd.Wait() }()
+
+	select {
+	case answer := <-stub.answered:
+		wall, calls := time.Since(started), int32(1)
+		if f.shipsLogs {
+			calls++
+		}
+		var event struct{ Status string }
+		if json.Unmarshal(answer, &event) != nil || event.Status != "SUCCESS" || stub.calls.Load() != calls {
+			return cost{}, fmt.Errorf("%s made %d calls of %d, and answered %s", f.name, stub.calls.Load(), calls, answer)
+		}
+		kib, err := peakMemory(cmd.Process.Pid)
+		return cost{wall, kib}, err
+	case <-time.After(time.Minute):
+		return cost{}, fmt.Errorf("%s did not answer in a minute", f.name)
+	}
+}
+
+func (f function) readRequest(identifier map[string]string) []byte {
+	credentials := map[string]string{"accessKeyId": "dummy", "secretAccessKey": "dummy", "sessionToken": "dummy"}
+	data := map[string]any{"callerCredentials": credentials, "resourceProperties": identifier}
+	if f.shipsLogs {
+		data["providerCredentials"], data["providerLogGroupName"] = credentials, "bench"
+	}
+	return must(json.Marshal(map[string]any{"action": "READ", "region": "us-east-1", "awsAccountId": "123456789012", "requestData": data}))
+}
+
+// stub is Lambda's runtime API with one event to give, and ECS and CloudWatch Logs too.
+type stub struct {
+	event    atomic.Pointer[[]byte]
+	calls    atomic.Int32 // to AWS
+	answered chan []byte
+}
+
+func (s *stub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body)
+	switch _, operation, isAWS := strings.Cut(r.Header.Get("X-Amz-Target"), "."); {
+	case isAWS:
+		s.calls.Add(1)
+		w.Header().Set("Content-Type", "application/x-amz-json-1.1")
+		fmt.Fprint(w, answers[operation])
+	case r.Method == http.MethodPost:
+		s.answered <- body
+		w.WriteHeader(http.StatusAccepted)
+	default:
+		event := s.event.Swap(nil)
+		if event == nil {
+			<-r.Context().Done() // as Lambda does until there is another
+			return
+		}
+		w.Header().Set("Lambda-Runtime-Aws-Request-Id", "1")
+		w.Header().Set("Lambda-Runtime-Deadline-Ms", strconv.FormatInt(time.Now().Add(time.Minute).UnixMilli(), 10))
+		_, _ = w.Write(*event)
+	}
+}
+
+// peakMemory reads a live process's high-water mark, in KiB.
+func peakMemory(pid int) (kib int, err error) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	if err != nil {
+		return 0, fmt.Errorf("measuring memory needs Linux: %w", err)
+	}
+	_, rest, _ := strings.Cut(string(status), "VmHWM:")
+	_, err = fmt.Sscan(rest, &kib)
+	return kib, err
+}

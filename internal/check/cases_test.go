@@ -12,6 +12,7 @@ const (
 	attachment    = "    Type: Acme::ECS::ServiceLoadBalancerAttach\n    Properties:\n      Cluster: default\n      Service: !Ref Service\n"
 	toGroup       = "{Type: forward, TargetGroupArn: !Ref Group}"
 	toOther       = "{Type: forward, TargetGroupArn: !Ref Other}"
+	waiter        = "  Wait: {Type: Custom::WaitForGroup, Properties: {ServiceToken: !Ref Open, TargetGroupArn: !Ref Group}}"
 	ruleType      = "ListenerRule\n"
 )
 
@@ -56,6 +57,8 @@ var cases = map[string]struct {
 	"no DependsOn":       {unordered, []string{"warning service-before-route Service"}, "Add DependsOn: Rule to Service."},
 	"only the listener":  {edits{"[Rule, ", "[Listener, "}, []string{"warning service-before-route Service"}, ""},
 	"ordered indirectly": {edits: edits{"[Rule, ", "[Gate, ", "", "  Gate: {Type: AWS::SNS::Topic, Metadata: {After: !Ref Rule}}"}},
+	"behind a waiter":    {edits{"[Rule, ", "[Wait, ", "", waiter}, []string{"warning custom-resource Wait"}, ""},
+	"beside a waiter":    {unordered.and("", waiter), []string{"warning service-before-route Service", "warning custom-resource Wait"}, ""},
 	"unordered, imported group": {
 		unordered.and("Arn: !Ref Group}", "Arn: !ImportValue g}", "Arn: !Ref Group,", "Arn: !ImportValue g,"),
 		[]string{"warning service-before-route Service"}, "",

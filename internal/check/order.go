@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"slices"
 
 	"example.com/cfn-ecs/internal/diagnose"
 	"example.com/cfn-ecs/internal/finding"
@@ -41,6 +42,8 @@ func (c *scenario) routeOrder(owner *template.Resource, entry diagnose.Entry, ro
 		f.Fix = fmt.Sprintf("Remove the DependsOn or reference that makes %s wait for %s.", first.ID, owner.ID)
 	case owner.Type != serviceType:
 		return nil
+	case c.behindWaiter(owner, group):
+		f.Severity, f.Message = finding.NotChecked, fmt.Sprintf("%s relies on a custom resource to wait for a route to %v.", owner.ID, group)
 	case ordered == diagnose.Maybe || len(free) == 0 || c.mayHaveUnseenRoute(group):
 		f.Severity, f.Message = finding.NotChecked, fmt.Sprintf("Not known whether %s is created after a route to %v.", owner.ID, group)
 	default:
@@ -50,6 +53,13 @@ func (c *scenario) routeOrder(owner *template.Resource, entry diagnose.Entry, ro
 		f.Fix = fmt.Sprintf("Add DependsOn: %s to %s.", free[0], owner.ID)
 	}
 	return []finding.Finding{f}
+}
+
+// behindWaiter reports whether a service may be ordered after a custom resource that waits for the group.
+func (c *scenario) behindWaiter(service *template.Resource, group diagnose.Value) bool {
+	return slices.ContainsFunc(c.links[link{waitersFor, group}], func(waiter *template.Resource) bool {
+		return c.waits(service, waiter) != diagnose.No
+	})
 }
 
 // mayHaveUnseenRoute reports whether a route that is not sure to name the group may do so, and may be ordered rightly.

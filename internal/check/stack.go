@@ -52,6 +52,7 @@ var (
 	servicesOf    = relation{"service", "TaskDefinition"}
 	servicesNamed = relation{"service", "ServiceName"}
 	attachedTo    = relation{"attachment", "Service"}
+	waitersFor    = relation{name: "waiter"} // by whichever property
 
 	relationsByType = map[string][]relation{
 		listenerType: {routesTo}, listenerRuleType: {routesTo}, ingressType: {ingressOf, ingressByName}, egressType: {egressOf},
@@ -213,6 +214,9 @@ func (s *stack) findLinks() {
 				}
 				return true
 			})
+		}
+		if custom := s.customs[r]; custom != nil && custom.Kind == legacy.Waiter {
+			s.addLinks(readers[0], r, waitersFor, custom.TargetGroup)
 		}
 		if r.Type == listenerType || r.Type == listenerRuleType {
 			s.routes = append(s.routes, r)

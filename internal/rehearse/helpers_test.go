@@ -37,7 +37,9 @@ func with(t testing.TB, text string, resources ...string) string {
 }
 
 // only is a template of these resources.
-func only(resources ...string) string { return "Resources:\n  " + strings.Join(resources, "\n  ") + "\n" }
+func only(resources ...string) string {
+	return "Resources:\n  " + strings.Join(resources, "\n  ") + "\n"
+}
 
 // without drops the resource with a logical id from a template in block style.
 func without(t testing.TB, text, id string) string {

@@ -77,14 +77,14 @@ func (p *plan) addEntries() {
 
 // validate finds what CloudFormation would refuse whatever the outside values are.
 func (p *plan) validate() error {
-	e := p.evaluator()
-	if _, err := e.Graph(); err != nil {
-		return err
-	}
 	for _, parameter := range p.Parameters {
 		if err := p.validateParameter(parameter); err != nil {
 			return err
 		}
+	}
+	e := p.evaluator()
+	if _, err := e.Graph(); err != nil {
+		return err
 	}
 	for _, r := range p.Resources {
 		if e.Exists(r) != template.True {

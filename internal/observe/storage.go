@@ -12,6 +12,7 @@ import (
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
 
+	"example.com/cfn-ecs/internal/awserr"
 	"example.com/cfn-ecs/internal/diagnose"
 )
 
@@ -21,8 +22,10 @@ func (o *Observer) Storage(
 	ctx context.Context, definition *types.TaskDefinition, subnetIDs, groupIDs []string, now time.Time,
 ) (diagnose.Task, error) {
 	task := describeTask(definition)
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
 	look := &storageLook{
-		Observer: o, now: now,
+		Observer: o, now: now, stop: stop,
 		fileSystems: map[string]diagnose.FileSystem{}, groupLists: map[string]diagnose.List[diagnose.SecurityGroup]{},
 	}
 	for i, volume := range definition.Volumes {
@@ -38,8 +41,9 @@ func (o *Observer) Storage(
 	}
 	if len(look.fileSystems) > 0 {
 		var err error
-		task.Network, err = o.Endpoint(ctx, subnetIDs, groupIDs)
+		task.Network.Subnets, err = o.Subnets(ctx, subnetIDs)
 		look.ok(err)
+		task.Network.Groups = look.groups(ctx, groupIDs)
 		task.DNS = look.dns(ctx, task.Network.Subnets.Items)
 		task.ACLs = look.networkACLs(ctx, task.Network.Subnets.Items)
 	}
@@ -97,9 +101,11 @@ func describeEFS(config *types.EFSVolumeConfiguration) *diagnose.EFSVolume {
 }
 
 // storageLook is one call of Storage. It goes on after a failed call, and keeps the first error worth another try.
+// After a throttled call it sends no other, since whoever tries again will repeat them all.
 type storageLook struct {
 	*Observer
 	now         time.Time
+	stop        context.CancelFunc
 	fileSystems map[string]diagnose.FileSystem // by the id that the definition gives
 	groupLists  map[string]diagnose.List[diagnose.SecurityGroup]
 	err         error
@@ -108,6 +114,9 @@ type storageLook struct {
 // ok reports whether a call succeeded.
 func (l *storageLook) ok(err error) bool {
 	l.err = cmp.Or(l.err, l.tolerate(err))
+	if awserr.KindOf(err) == awserr.Throttled {
+		l.stop()
+	}
 	return err == nil
 }
 

@@ -42,6 +42,8 @@ type mountWait struct {
 	// Resolves is when the name of the newest mount target can be relied on.
 	Resolves time.Time     `json:"resolves,omitzero"`
 	Watch    observe.Watch `json:"watch,omitzero"`
+	// Checked says that the verdict is in and logged, so that only the wait for DNS is left.
+	Checked bool `json:"checked,omitempty"`
 }
 
 // mountCheck is one invocation's look at the volumes.
@@ -116,31 +118,46 @@ func (m *mountCheck) await(ctx context.Context, done provider.Event) (provider.E
 		m.Log.Info("mounts are not checked, since MountCheck has Mode: Skip")
 		return done, nil
 	}
+	if !m.state.Checked {
+		switch pending, err := m.check(ctx); {
+		case err != nil:
+			return provider.Event{}, err
+		case len(pending) > 0:
+			return provider.Again(min(pollInterval, m.deadline().Sub(m.Now)), "Waiting: %s", causes(pending)), nil
+		}
+		m.logFindings()
+		m.state.Checked = true
+	}
+	if left := m.state.Resolves.Sub(m.Now); left > 0 {
+		return provider.Again(left, "Waiting %d s for the DNS name of a new mount target to spread.", left.Round(time.Second)/time.Second), nil
+	}
+	return done, nil
+}
+
+// check looks once, and returns what is still worth waiting for.
+func (m *mountCheck) check(ctx context.Context) ([]finding.Finding, error) {
 	m.look(ctx)
 	if err := m.refuse(ctx); err != nil {
-		return provider.Event{}, err
+		return nil, err
 	}
 	if m.lookErr == nil {
 		m.lookErr = m.noteTargets(ctx)
 	}
 	if m.lookErr != nil && m.Now.Before(m.deadline().Add(lookGrace)) {
-		return provider.Event{}, m.lookErr
+		return nil, m.lookErr
 	}
 
-	if waits := diagnose.MountWaits(m.task); len(waits) > 0 {
-		pending := finding.With(m.findings, finding.Pending)
-		switch headline := m.reasonToStop(ctx, waits); {
-		case headline == "":
-			return provider.Again(min(pollInterval, m.deadline().Sub(m.Now)), "Waiting: %s", causes(pending)), nil
-		case m.Mode == "Enforce":
-			return provider.Event{}, m.fail(ctx, provider.NotStabilized, headline, pending)
-		}
+	pending := finding.With(m.findings, finding.Pending)
+	if len(pending) == 0 {
+		return nil, nil
 	}
-	if left := m.state.Resolves.Sub(m.Now); left > 0 {
-		return provider.Again(left, "Waiting %d s for the DNS name of a new mount target to spread.", left.Round(time.Second)/time.Second), nil
+	switch headline := m.reasonToStop(ctx, diagnose.MountWaits(m.task)); {
+	case headline == "":
+		return pending, nil
+	case m.Mode == "Enforce":
+		return nil, m.fail(ctx, provider.NotStabilized, headline, pending)
 	}
-	m.logFindings()
-	return done, nil
+	return nil, nil
 }
 
 // reasonToStop returns "" while there is hope and time.

@@ -25,7 +25,7 @@ func (o *Observer) Storage(
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	look := &storageLook{
-		Observer: o, now: now, stop: stop,
+		Observer: o, now: now, stop: stop, overIPv6: map[diagnose.Value]bool{},
 		fileSystems: map[string]diagnose.FileSystem{}, groupLists: map[string]diagnose.List[diagnose.SecurityGroup]{},
 	}
 	for i, volume := range definition.Volumes {
@@ -108,6 +108,7 @@ type storageLook struct {
 	stop        context.CancelFunc
 	fileSystems map[string]diagnose.FileSystem // by the id that the definition gives
 	groupLists  map[string]diagnose.List[diagnose.SecurityGroup]
+	overIPv6    map[diagnose.Value]bool // by mount target
 	err         error
 }
 
@@ -172,13 +173,14 @@ func (l *storageLook) amazonResolves(ctx context.Context, vpcID string) diagnose
 	return diagnose.Yes
 }
 
-// networkACLs describes the ACLs on both sides wherever a task's mount target is in another subnet.
+// networkACLs describes the ACLs on both sides wherever a task's mount target is in another subnet. The rule
+// follows IPv4, so it is not told of those before a mount target that has an IPv6 address.
 func (l *storageLook) networkACLs(ctx context.Context, subnets []diagnose.Subnet) map[diagnose.Value]diagnose.ACL {
 	var ids []string
 	for _, fs := range l.fileSystems {
 		for _, target := range fs.Targets.Items {
 			for _, subnet := range subnets {
-				if target.Subnet.ID != subnet.ID && target.Subnet.SameZone(subnet) == diagnose.Yes {
+				if !l.overIPv6[target.ID] && target.Subnet.ID != subnet.ID && target.Subnet.SameZone(subnet) == diagnose.Yes {
 					ids = append(ids, subnet.String(), target.Subnet.String())
 				}
 			}

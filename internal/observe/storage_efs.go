@@ -103,6 +103,7 @@ func (l *storageLook) mountTarget(ctx context.Context, m types.MountTargetDescri
 			ID: known(m.SubnetId), VPC: known(m.VpcId), Zone: known(m.AvailabilityZoneName), ZoneID: known(m.AvailabilityZoneId),
 		},
 	}
+	l.overIPv6[target.ID] = aws.ToString(m.Ipv6Address) != ""
 	if target.Creating {
 		return target // it may have no network interface yet, and so no groups
 	}

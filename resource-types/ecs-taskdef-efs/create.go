@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
+	"io"
 	"maps"
 	"regexp"
 	"strings"
@@ -138,8 +139,11 @@ func (c creation) register(ctx context.Context, with tags) (revision, error) {
 	input := *c.input
 	input.Tags = with.list()
 	out, err := c.api.RegisterTaskDefinition(ctx, &input, func(o *ecs.Options) { o.Retryer = aws.NopRetryer{} })
-	if err != nil {
+	switch {
+	case err != nil:
 		return revision{}, err
+	case out.TaskDefinition == nil: // the SDK takes an empty body for a success
+		return revision{}, fmt.Errorf("ECS answered with no task definition: %w", io.ErrUnexpectedEOF)
 	}
 	return revision{*out.TaskDefinition, with}, nil
 }

@@ -139,6 +139,15 @@ func TestACopyThatCarriesOurTagIsLeftAlone(t *testing.T) {
 	assert.Equal(t, copies, w.ActiveRevisions(""))
 }
 
+func TestDeletingAnImportedCopyLeavesItsOriginal(t *testing.T) {
+	w := newWorld(t, sim.Config{})
+	arn := w.create(plain())
+	w.Advance(twinAge + time.Minute)
+	_, all := w.TaskDefinition(arn)
+	w.succeeded(w.Do(provider.Delete, only(w.othersRegister(1, tags(all).list()...)[0])))
+	assert.Equal(t, []string{arn}, w.ActiveRevisions(""))
+}
+
 func TestRequestsWithoutATokenNeverShareARevision(t *testing.T) {
 	w := newWorld(t, sim.Config{})
 	for range 2 {

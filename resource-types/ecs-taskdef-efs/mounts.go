@@ -155,9 +155,22 @@ func (m *mountCheck) check(ctx context.Context) ([]finding.Finding, error) {
 	case headline == "":
 		return pending, nil
 	case m.Mode == "Enforce":
-		return nil, m.fail(ctx, provider.NotStabilized, headline, pending)
+		return nil, m.giveUp(ctx, headline, pending)
 	}
 	return nil, nil
+}
+
+// giveUp fails, unless what is missing may be waiting for this very resource: the native type would let that deploy.
+func (m *mountCheck) giveUp(ctx context.Context, headline string, pending []finding.Finding) error {
+	switch supplier, err := m.observer.MountSupplierAfter(ctx, m.StackID, m.LogicalID); {
+	case err != nil && m.Now.Before(m.deadline().Add(lookGrace)):
+		m.state.Watch = observe.Watch{} // so that the next try finds the wait hopeless at once
+		return err
+	case supplier != "":
+		m.Log.Warn("going on, since a resource that comes after this one may supply what the mounts lack", "resource", supplier)
+		return nil
+	}
+	return m.fail(ctx, provider.NotStabilized, headline, pending)
 }
 
 // reasonToStop returns "" while there is hope and time.
@@ -212,6 +225,10 @@ func (m *mountCheck) logFindings() {
 		}
 		log("mount check", "rule", f.Rule, "verdict", f.Severity, "path", f.Path, "finding", f.Text())
 	}
+	if ids := undescribed(m.task.Network); len(ids) > 0 {
+		m.Log.Warn("some mounts were not checked, since EC2 did not describe these ids of MountCheck; one wrong id hides its whole list",
+			"ids", ids)
+	}
 	if len(m.observer.Denied) > 0 {
 		m.Log.Warn("some mounts were not checked, for want of permissions", "permissions", m.observer.Denied)
 	}
@@ -219,4 +236,18 @@ func (m *mountCheck) logFindings() {
 		m.Log.Warn("some mounts were not checked, since a call kept failing",
 			"call", awserr.Call(m.lookErr), "cause", awserr.Message(m.lookErr))
 	}
+}
+
+func undescribed(network diagnose.Endpoint) (ids []string) {
+	for _, subnet := range network.Subnets.Items {
+		if subnet.VPC.Unknown() {
+			ids = append(ids, subnet.String())
+		}
+	}
+	for _, group := range network.Groups.Items {
+		if !group.Egress.Complete {
+			ids = append(ids, group.String())
+		}
+	}
+	return ids
 }

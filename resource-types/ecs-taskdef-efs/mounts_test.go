@@ -131,6 +131,25 @@ func TestNoIngressOnTheNFSPort(t *testing.T) {
 		w.failed(w.Do(provider.Create, properties), provider.NotStabilized, "2049")
 		assert.Positive(w.t, w.count("cloudformation:GetTemplate"))
 	})
+	for supplier, opens := range map[string]bool{
+		"{Type: 'AWS::EC2::SecurityGroupIngress', DependsOn: Service}":                       true,
+		"{Type: 'AWS::CloudFormation::Stack', Properties: {Parameters: {T: !Ref Resource}}}": true,
+		"{Type: 'AWS::EC2::SecurityGroupIngress'}":                                           false,
+		"{Type: 'AWS::ElasticLoadBalancingV2::ListenerRule', DependsOn: Service}":            false,
+	} {
+		run(t, "beside "+supplier, func(t *testing.T, w *world) {
+			properties := closed(w)
+			w.PutStack(sim.StackSpec{ID: w.StackID, Name: "shop", Status: "CREATE_IN_PROGRESS", Template: `Resources:
+  Resource: {Type: 'Org::ECS::TaskDefinitionEFS'}
+  Service: {Type: 'AWS::ECS::Service', Properties: {TaskDefinition: !Ref Resource}}
+  Late: ` + supplier})
+			w.failNext("cloudformation:GetTemplate", errThrottled)
+			result := w.Do(provider.Create, properties)
+			assert.Equal(t, opens, result.ErrorCode == "", result.Message)
+			assert.Equal(t, opens, strings.Contains(w.log.String(), `"resource":"Late"`))
+			assert.Less(t, result.Took, 90*time.Second)
+		})
+	}
 	run(t, "FailFast off", func(t *testing.T, w *world) {
 		result := w.Do(provider.Create, closed(w, "FailFast: false", "TimeoutSeconds: 300"))
 		w.failed(result, provider.NotStabilized, "TimeoutSeconds ran out", "does not let in TCP 2049")
@@ -287,6 +306,12 @@ func TestWhatCannotBeLookedAtNeverFailsCreate(t *testing.T) {
 		})
 		w.create(properties)
 		assert.Contains(t, w.log.String(), "a call kept failing")
+	})
+	run(t, "misspelt ids", func(t *testing.T, w *world) {
+		config := "FilesystemId: " + w.settledFileSystem(sim.FileSystemSpec{})
+		w.subnets, w.tasks = []string{"subnet-0123abcd"}, "sg-0123abcd"
+		w.create(w.mounting(config, "Mode: Warn", "TimeoutSeconds: 0"))
+		assert.Regexp(t, `"level":"WARN".*did not describe.*"subnet-0123abcd","sg-0123abcd"`, w.log.String())
 	})
 	run(t, "blank and repeated ids", func(t *testing.T, w *world) {
 		w.subnets = append(w.subnets, "''", w.subnets[0])

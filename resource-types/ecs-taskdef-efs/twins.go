@@ -50,14 +50,14 @@ func (c call) nextMarked(ctx context.Context, s *sweep) (revision, error) {
 		switch {
 		case err != nil:
 			return revision{}, err
+		case r.RegisteredAt != nil && r.RegisteredAt.Before(s.Since):
+			s.Left = 0 // even with the mark: then ours is an imported copy of it
 		case r.marked(s.Mark):
 			return r, nil
 		case !r.exists() && c.Now.Before(s.Shown):
 			return revision{}, errTooSoon
 		case !r.exists():
 			s.Left -= missingCost
-		case r.RegisteredAt != nil && r.RegisteredAt.Before(s.Since):
-			s.Left = 0
 		}
 	}
 	return revision{}, nil

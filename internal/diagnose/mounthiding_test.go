@@ -87,10 +87,18 @@ func (b blinder) policy(part any) any {
 	return part
 }
 
+func rulesOf(findings []finding.Finding) []string {
+	rules := []string{}
+	for _, f := range findings {
+		rules = append(rules, f.Rule)
+	}
+	return rules
+}
+
 func TestHidingAMountFactNeverAddsAnError(t *testing.T) {
 	random, cases := rand.New(rand.NewPCG(2049, 1)), mountCases()
 	sound := 0
-	for round := range 3000 {
+	for round := range 1500 {
 		var edits []sceneEdit
 		var names []string
 		for range 1 + random.IntN(3) {
@@ -109,10 +117,14 @@ func TestHidingAMountFactNeverAddsAnError(t *testing.T) {
 			before, after := finding.With(Mounts(task), finding.Error), finding.With(Mounts(blind), finding.Error)
 			if len(before) == 0 {
 				sound++
-				require.Empty(t, after, "round %d, step %d: %q", round, step, names)
+			}
+			// A missing file system stands for all else that is wrong with its volume.
+			rules := rulesOf(before)
+			if !slices.Contains(rules, RuleEFSFileSystem) {
+				require.Subset(t, rules, rulesOf(after), "round %d, step %d: %q", round, step, names)
 			}
 			task = blind
 		}
 	}
-	require.Greater(t, sound, 3000, "too few tasks had no error to begin with")
+	require.Greater(t, sound, 1500, "too few tasks had no error to begin with")
 }

@@ -39,7 +39,7 @@ func (v volumeCheck) network() {
 		}
 	}
 	if len(creating) > 0 {
-		say("Mount target %s of file system %s is still being created.", Names(creating), fs.ID).waits()
+		say("File system %s has a mount target that is still being created: %s.", fs.ID, Names(creating)).waits()
 	} else {
 		say("File system %s has mount targets.", fs.ID).pass()
 	}

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -20,6 +22,8 @@ const (
 	outcomeRefused   = "refused a closed port"
 	outcomeAbandoned = "abandoned once the identifier was out"
 	outcomeLeaked    = "abandoned before the identifier was out, leaving a revision"
+	outcomeUnseen    = "abandoned, and deleted before a later attempt's revision showed"
+	outcomeBlind     = "passed a closed port, as no look got through in time"
 	outcomeTwin      = "registered a twin"
 	outcomeMounted   = "ran tasks that mounted"
 	outcomeUndone    = "rolled back an update"
@@ -34,13 +38,14 @@ func TestCampaign(t *testing.T) {
 // history is one resource's life among failing calls, lost answers, and others who register in its family.
 type history struct {
 	*world
-	random *rand.Rand
-	tally  providertest.Tally
-	others []string // revisions that are not ours
-	arn    string   // the identifier that CloudFormation holds
-	closed bool     // the mount can never work
-	loses  float64  // the chance that an invocation's answer is lost
-	busy   bool     // others register while we do
+	random     *rand.Rand
+	tally      providertest.Tally
+	others     []string  // revisions that are not ours
+	arn        string    // the identifier that CloudFormation holds
+	closed     bool      // the mount can never work
+	loses      float64   // the chance that an invocation's answer is lost
+	registered time.Time // the last attempt
+	busy       bool      // others register while we do
 }
 
 func newHistory(t *testing.T, seed uint64, tally providertest.Tally, trace io.Writer) *history {
@@ -54,7 +59,10 @@ func newHistory(t *testing.T, seed uint64, tally providertest.Tally, trace io.Wr
 	}
 	losesRegistrations := h.chance(0.7)
 	h.OnCall(func(call sim.Call) error {
-		if call.Action == register && random.Float64() < losesRegistrations {
+		if call.Action != register {
+			return nil
+		}
+		if h.registered = h.Now(); random.Float64() < losesRegistrations {
 			return sim.ErrLoseReply
 		}
 		return nil
@@ -67,11 +75,17 @@ func (h *history) oneIn(n int) bool { return h.random.IntN(n) == 0 }
 // chance is zero for a third of the histories, and otherwise up to most.
 func (h *history) chance(most float64) float64 { return max(0, h.random.Float64()*1.5-0.5) * most }
 
-func (h *history) someTags() string { return tagList([]int{0, 1, 3, 49, 50}[h.random.IntN(5)]) }
+// someTags is now and then a list that leaves just enough room for our mark, or none.
+func (h *history) someTags() string {
+	if h.oneIn(8) {
+		return tagList(maxTags - h.random.IntN(2))
+	}
+	return tagList(h.random.IntN(4))
+}
 
 // setUp builds the storage, of which a part may come late or never.
 func (h *history) setUp() object {
-	h.others = h.othersRegister(h.random.IntN(4))
+	h.crowd(3)
 	h.inStack("Store", h.store)
 	later := time.Duration(h.random.IntN(50)) * time.Second
 	var fs string
@@ -88,10 +102,37 @@ func (h *history) setUp() object {
 		if h.Advance(time.Minute); !h.closed {
 			h.After(later, func() { must(0, h.Authorize(h.store, h.nfs())) })
 		}
+	case 3:
+		fs = h.newFileSystem(sim.FileSystemSpec{})
+		h.Advance(time.Hour)
+		h.After(later, func() {
+			for _, target := range h.addTargets(fs, h.subnets...) {
+				h.report(target)
+			}
+		})
 	default:
 		fs = h.settledFileSystem(sim.FileSystemSpec{})
 	}
 	return h.mounting("FilesystemId: " + fs)
+}
+
+// report keeps the stack's record of a resource until it is complete.
+func (h *history) report(id string) {
+	record := sim.StackResource{LogicalID: id, PhysicalID: id, Status: "CREATE_COMPLETE"}
+	if h.Busy(id) {
+		record.Status = "CREATE_IN_PROGRESS"
+		h.After(5*time.Second, func() { h.report(id) })
+	}
+	h.PutStackResource(h.StackID, record)
+}
+
+// crowd registers up to most revisions that are not ours. Some are siblings', with marks of their own.
+func (h *history) crowd(most int) {
+	var marks tags
+	if h.oneIn(2) {
+		marks = marks.withMark(fmt.Sprint("sibling", len(h.others)))
+	}
+	h.others = append(h.others, h.othersRegister(h.random.IntN(most+1), marks.list()...)...)
 }
 
 // drive plays CloudFormation: it replays an invocation whose answer is lost, and starts again after a retriable
@@ -116,7 +157,7 @@ func (h *history) drive(op *caller.Operation, patience int) caller.Response {
 			pause += answer.Delay()
 		}
 		if h.busy && h.arn == "" {
-			h.others = append(h.others, h.othersRegister(h.random.IntN(6))...)
+			h.crowd(5)
 		}
 		h.Advance(pause)
 	}
@@ -131,19 +172,23 @@ func (h *history) play() error {
 	if h.oneIn(4) {
 		patience = 1 + h.random.IntN(4)
 	}
+	began := h.Now()
 	answer := h.drive(h.Operation(provider.Create, properties, nil), patience)
+	abandoned := answer.Status == ""
 	if h.count("ecs:Deregister") > 0 {
 		h.tally[outcomeTwin]++
 	}
 
 	switch {
-	case answer.Status == "" && h.arn == "":
+	case abandoned && h.arn == "":
 		if len(h.ours()) > 0 {
 			h.tally[outcomeLeaked]++
 		}
 		return h.othersUntouched()
-	case answer.Status == "":
+	case abandoned:
 		h.tally[outcomeAbandoned]++
+	case h.closed && answer.Status == caller.Success && h.Now().Sub(began) >= 20*time.Minute+lookGrace && h.Faults.Throttling > 0:
+		h.tally[outcomeBlind]++
 	case (answer.Status == caller.Failed) != h.closed:
 		return fmt.Errorf("Create answered %s with the port closed=%t: %s", answer.Status, h.closed, answer.Message)
 	case h.closed:
@@ -155,11 +200,16 @@ func (h *history) play() error {
 		}
 	}
 
+	hasty := abandoned && h.Now().Sub(h.registered) < h.Faults.StaleAge
 	answer = h.drive(h.Operation(provider.Delete, only(h.arn), nil), endless)
 	if answer.Status != caller.Success && answer.ErrorCode != string(provider.NotFound) {
 		return fmt.Errorf("Delete failed: %s", answer.Message)
 	}
-	if left := h.ours(); len(left) > 0 {
+	switch left := h.ours(); {
+	case len(left) == 0:
+	case hasty && !slices.ContainsFunc(left, func(arn string) bool { return number(arn) <= number(h.arn) }):
+		h.tally[outcomeUnseen]++
+	default:
 		return fmt.Errorf("Delete left %v", left)
 	}
 	return h.othersUntouched()
@@ -178,6 +228,10 @@ func (h *history) live(created object) error {
 	}
 
 	h.Advance(time.Minute)
+	if h.oneIn(4) { // a pipeline copies our revision, tags and all
+		_, all := h.TaskDefinition(h.arn)
+		h.others = append(h.others, h.othersRegister(1, tags(all).list()...)...)
+	}
 	wanted := with(created, h.someTags())
 	op := h.Operation(provider.Update, wanted, created)
 	if h.oneIn(2) {
@@ -202,6 +256,8 @@ func (h *history) is(wanted object) error {
 	}
 	return nil
 }
+
+func number(arn string) int { return must(strconv.Atoi(arn[strings.LastIndex(arn, ":")+1:])) }
 
 func (h *history) ours() []string {
 	return slices.DeleteFunc(h.ActiveRevisions(""), func(arn string) bool { return slices.Contains(h.others, arn) })

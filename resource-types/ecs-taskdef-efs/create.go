@@ -67,9 +67,13 @@ func (h handlers) Create(ctx context.Context, r *provider.Request, p *progress) 
 		return c.retry(&p.Registration, err)
 	}
 	c.Claim(provider.Model{identifier: aws.ToString(ours.TaskDefinitionArn)})
-	p.Sweep = sweepBelow(ours, c.mark())
+	p.Sweep = sweepBelow(ours)
+	p.Sweep.Mark = c.mark()    // a policy may have kept our tag off this attempt
+	if !p.Registration.Clear { // it is an earlier attempt's, and perhaps not the last one's
+		p.Above = sweepAbove(ours, c.Now.Add(showsAfter))
+	}
 
-	if !c.sweptAtAGlance(ctx, &p.Sweep) || len(c.tags) == maxTags {
+	if p.Above.open() || !c.sweptAtAGlance(ctx, &p.Sweep) || len(c.tags) == maxTags {
 		return provider.Again(time.Second, "Registered %s.", shortName(c.arn())), nil
 	}
 	return c.awaitMounts(ctx)
@@ -174,7 +178,7 @@ func (c creation) sweptAtAGlance(ctx context.Context, s *sweep) bool {
 
 // finish does what must wait until CloudFormation holds the identifier.
 func (c creation) finish(ctx context.Context, p *progress) (provider.Event, error) {
-	if err := c.removeTwins(ctx, &p.Sweep); err != nil {
+	if err := c.removeTwins(ctx, p); err != nil {
 		return sweepLater(err)
 	}
 	if len(c.tags) == maxTags && p.Sweep.Mark != "" {
@@ -198,7 +202,7 @@ func (c call) digest(salt int) []byte {
 	return sum[:]
 }
 
-// mark is the value of our tag. Without a token nothing tells this operation from another, so there is none.
+// mark names this operation in our tag. Without a token nothing tells this operation from another, so there is none.
 func (c call) mark() string {
 	if c.Token == "" {
 		return ""

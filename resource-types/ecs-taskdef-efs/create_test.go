@@ -119,6 +119,26 @@ func TestAnAttemptWhoseOutcomeIsLostLeavesOneRevision(t *testing.T) {
 		assert.Equal(t, 2, w.count(register))
 		assert.Equal(t, []string{arn}, w.ActiveRevisions(""))
 	})
+	for _, abandoned := range []bool{false, true} {
+		run(t, fmt.Sprint("replay that sees only the first of two attempts, abandoned ", abandoned), func(t *testing.T, w *world) {
+			op := w.Operation(provider.Create, plain(), nil)
+			first := w.Invoke(op).ResourceModel[identifier].(string)
+			w.Advance(10 * time.Second)
+			w.failNext(describe, &types.ClientException{Message: new("Unable to describe task definition.")})
+			w.Invoke(op)
+			require.Len(t, w.ActiveRevisions(""), 2)
+
+			w.Faults = sim.Faults{StaleReads: 1, StaleAge: 5 * time.Second}
+			require.Equal(t, first, w.Driver.Step(op).ResourceModel[identifier])
+			if !abandoned {
+				w.succeeded(w.Run(op))
+				assert.Equal(t, []string{first}, w.ActiveRevisions(""))
+			}
+			w.Advance(showsAfter)
+			w.succeeded(w.Do(provider.Delete, only(first)))
+			assert.Empty(t, w.ActiveRevisions(""))
+		})
+	}
 	run(t, "abandoned before the sweep", func(t *testing.T, w *world) {
 		op := w.Operation(provider.Create, plain(), nil)
 		w.Invoke(op)
@@ -142,7 +162,6 @@ func TestACopyThatCarriesOurTagIsLeftAlone(t *testing.T) {
 func TestDeletingAnImportedCopyLeavesItsOriginal(t *testing.T) {
 	w := newWorld(t, sim.Config{})
 	arn := w.create(plain())
-	w.Advance(twinAge + time.Minute)
 	_, all := w.TaskDefinition(arn)
 	w.succeeded(w.Do(provider.Delete, only(w.othersRegister(1, tags(all).list()...)[0])))
 	assert.Equal(t, []string{arn}, w.ActiveRevisions(""))

@@ -55,6 +55,7 @@ func New(simulator Simulator) *provider.Resource {
 type progress struct {
 	Registration registration `json:"registration,omitzero"`
 	Sweep        sweep        `json:"sweep,omitzero"`
+	Above        sweep        `json:"above,omitzero"`
 	Mounts       mountWait    `json:"mounts,omitzero"`
 	// Deregistering tells a revision that Delete made inactive from one that it found so.
 	Deregistering bool `json:"deregistering,omitempty"`

@@ -4,6 +4,7 @@ import (
 	"context"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/ecs"
 	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
@@ -74,9 +75,9 @@ func (h handlers) Delete(ctx context.Context, r *provider.Request, p *progress) 
 
 	// Create may have been abandoned before it swept.
 	if p.Sweep.Family == "" {
-		p.Sweep = sweepBelow(found, found.tags[markKey])
+		p.Sweep, p.Above = sweepBelow(found), sweepAbove(found, time.Time{})
 	}
-	if err := c.removeTwins(ctx, &p.Sweep); err != nil {
+	if err := c.removeTwins(ctx, p); err != nil {
 		return sweepLater(err)
 	}
 

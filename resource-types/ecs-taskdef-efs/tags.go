@@ -2,6 +2,7 @@ package taskdef
 
 import (
 	"context"
+	"crypto/rand"
 	"maps"
 	"slices"
 	"strings"
@@ -14,7 +15,7 @@ import (
 )
 
 const (
-	// markKey is our own tag. Its value names the Create that registered the revision.
+	// markKey is our own tag. Its value names the Create, and the attempt, that registered the revision.
 	markKey = "cfn-ecs:request"
 	maxTags = 50
 )
@@ -55,7 +56,7 @@ func (t tags) withMark(mark string) tags {
 	if mark == "" {
 		return t
 	}
-	marked := tags{markKey: mark}
+	marked := tags{markKey: mark + "-" + rand.Text()[:8]}
 	for _, key := range slices.Sorted(maps.Keys(t))[:min(len(t), maxTags-1)] {
 		marked[key] = t[key]
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -12,80 +14,126 @@ import (
 	"example.com/cfn-ecs/internal/provider"
 )
 
-// A twin is an earlier revision with our mark, left by an attempt whose outcome was lost. These bound the search
-// for twins, however many revisions the family has.
+// A twin is a revision left by another attempt of the same Create, whose outcome was lost. Our tag is MARK-ATTEMPT, so
+// a twin has our mark and another attempt, whereas a pipeline's copy of our revision, tags and all, has the same tag.
+//
+// These bound the search for twins, however many revisions the family has.
 const (
 	twinDepth = 200
 	twinAge   = 15 * time.Minute
 	// missingCost is what a deleted revision, which has no date to stop at, takes from the depth.
-	missingCost = 20
+	missingCost = 10
 )
 
 var errTooSoon = errors.New("a revision may be too new to show")
 
-// sweep walks down a family's revision numbers in search of a mark. It can stop at any point and go on later.
-//
-// It never looks upward, where a pipeline may have registered a copy of our revision, tags and all.
+// sweep walks along a family's revision numbers in search of a mark. It can stop at any point and go on later.
 type sweep struct {
 	Family string    `json:"family"`
 	Mark   string    `json:"mark"`
+	Own    string    `json:"own,omitempty"` // the whole tag of the revision to keep
 	Next   int32     `json:"next"`
 	Left   int       `json:"left"`
-	Since  time.Time `json:"since"` // an older revision ends the walk
-	Shown  time.Time `json:"shown"` // until then, a missing revision may only be too new to show
+	Since  time.Time `json:"since"`          // going down, an older revision ends the walk
+	Until  time.Time `json:"until,omitzero"` // going up, a newer one does
+	Shown  time.Time `json:"shown"`          // until then, a missing revision may only be too new to show
+	Upward bool      `json:"upward,omitempty"`
 }
 
-func sweepBelow(start revision, mark string) sweep {
-	s := sweep{Family: aws.ToString(start.Family), Mark: mark, Next: start.Revision - 1, Left: twinDepth}
-	if start.RegisteredAt != nil {
-		s.Since, s.Shown = start.RegisteredAt.Add(-twinAge), start.RegisteredAt.Add(showsAfter)
+func sweepBelow(ours revision) sweep {
+	s := sweep{Family: aws.ToString(ours.Family), Mark: ours.mark(), Own: ours.tags[markKey], Next: ours.Revision - 1, Left: twinDepth}
+	if ours.RegisteredAt != nil {
+		s.Since, s.Shown = ours.RegisteredAt.Add(-twinAge), ours.RegisteredAt.Add(showsAfter)
 	}
 	return s
 }
 
+// sweepAbove is for a revision that a replay may have taken up while a later attempt's did not show yet.
+func sweepAbove(ours revision, shown time.Time) sweep {
+	s := sweepBelow(ours)
+	s.Upward, s.Next, s.Shown = true, ours.Revision+1, shown
+	if ours.RegisteredAt != nil {
+		s.Until = ours.RegisteredAt.Add(twinAge)
+	}
+	return s
+}
+
+func (s *sweep) open() bool { return s.Mark != "" && s.Next > 0 && s.Left > 0 }
+
+func (s *sweep) advance() {
+	if s.Left--; s.Upward {
+		s.Next++
+	} else {
+		s.Next--
+	}
+}
+
 // nextMarked moves on to the next active revision with the mark, and stays there. At the end it returns the zero revision.
 func (c call) nextMarked(ctx context.Context, s *sweep) (revision, error) {
-	for ; s.Mark != "" && s.Next > 0 && s.Left > 0; s.Next, s.Left = s.Next-1, s.Left-1 {
+	last := int32(math.MaxInt32)
+	if s.Upward && s.open() {
+		if c.Now.Before(s.Shown) {
+			return revision{}, errTooSoon
+		}
+		newest, err := c.describe(ctx, s.Family)
+		if err != nil {
+			return revision{}, err
+		}
+		last = newest.Revision
+	}
+	for ; s.open() && s.Next <= last; s.advance() {
 		r, err := c.describe(ctx, fmt.Sprintf("%s:%d", s.Family, s.Next))
 		switch {
 		case err != nil:
 			return revision{}, err
-		case r.RegisteredAt != nil && r.RegisteredAt.Before(s.Since):
-			s.Left = 0 // even with the mark: then ours is an imported copy of it
-		case r.marked(s.Mark):
+		case r.marked(s.Mark) && r.tags[markKey] != s.Own:
 			return r, nil
 		case !r.exists() && c.Now.Before(s.Shown):
 			return revision{}, errTooSoon
 		case !r.exists():
 			s.Left -= missingCost
+		case r.RegisteredAt != nil && (r.RegisteredAt.Before(s.Since) || !s.Until.IsZero() && r.RegisteredAt.After(s.Until)):
+			s.Left = 0
 		}
 	}
+	s.Left = 0
 	return revision{}, nil
 }
 
-func (r revision) marked(mark string) bool {
-	return mark != "" && r.active() && r.tags[markKey] == mark
+func (r revision) mark() string {
+	mark, _, _ := strings.Cut(r.tags[markKey], "-")
+	return mark
 }
 
-// removeTwins finishes a sweep. Only call it once CloudFormation holds the identifier: until then, an invocation
+func (r revision) marked(mark string) bool { return mark != "" && r.active() && r.mark() == mark }
+
+// removeTwins finishes the sweeps. Only call it once CloudFormation holds the identifier: until then, an invocation
 // cannot know that its own revision is the one to keep.
-func (c call) removeTwins(ctx context.Context, s *sweep) error {
-	for {
-		twin, err := c.nextMarked(ctx, s)
-		if err != nil || !twin.exists() {
-			return err
+func (c call) removeTwins(ctx context.Context, p *progress) error {
+	for _, s := range []*sweep{&p.Sweep, &p.Above} {
+		for ; s.open(); s.advance() {
+			twin, err := c.nextMarked(ctx, s)
+			if err == nil && twin.exists() {
+				err = c.removeTwin(ctx, *twin.TaskDefinitionArn)
+			}
+			if err != nil {
+				return err
+			}
 		}
-		arn := *twin.TaskDefinitionArn
-		switch err := c.deregister(ctx, arn); {
-		case awserr.Transient(err):
-			return err
-		case err != nil:
-			c.Log.Warn("a spare revision is left; deregister it", "revision", arn, "cause", awserr.Message(err))
-		default:
-			c.Log.Info("deregistered a spare revision", "revision", arn)
-		}
-		s.Next--
 	}
+	return nil
+}
+
+func (c call) removeTwin(ctx context.Context, arn string) error {
+	switch err := c.deregister(ctx, arn); {
+	case awserr.Transient(err):
+		return err
+	case err != nil:
+		c.Log.Warn("a spare revision is left; deregister it", "revision", arn, "cause", awserr.Message(err))
+	default:
+		c.Log.Info("deregistered a spare revision", "revision", arn)
+	}
+	return nil
 }
 
 // sweepLater answers an error of removeTwins.

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -44,7 +45,7 @@ func (o *Observer) TargetGroups(ctx context.Context, arns []string) (Groups, err
 		for _, g := range out.TargetGroups {
 			groups[aws.ToString(g.TargetGroupArn)] = groupFacts(g)
 		}
-	case awserr.KindOf(err) != awserr.Missing:
+	case !noSuchGroup(err):
 		return nil, err
 	case len(arns) > 1: // one missing group fails the whole call
 		for _, arn := range arns {
@@ -56,6 +57,12 @@ func (o *Observer) TargetGroups(ctx context.Context, arns []string) (Groups, err
 		}
 	}
 	return groups, nil
+}
+
+// noSuchGroup judges the error of a call that takes only a group's ARN. ELB answers ValidationError, not
+// TargetGroupNotFound, to an ARN of another account or Region, or of something that is no target group.
+func noSuchGroup(err error) bool {
+	return awserr.KindOf(err) == awserr.Missing || awserr.Code(err) == "ValidationError" && strings.Contains(awserr.Message(err), "ARN")
 }
 
 func groupFacts(g types.TargetGroup) diagnose.TargetGroup {
@@ -126,7 +133,7 @@ func (o *Observer) balancer(ctx context.Context, arn string) (diagnose.Balancer,
 // DeregistrationDelay returns how long a group's targets drain. It passes every error on, but a missing group has none.
 func (o *Observer) DeregistrationDelay(ctx context.Context, arn string) (time.Duration, error) {
 	out, err := o.API.DescribeTargetGroupAttributes(ctx, &elb.DescribeTargetGroupAttributesInput{TargetGroupArn: &arn})
-	if awserr.KindOf(err) == awserr.Missing {
+	if noSuchGroup(err) {
 		return 0, nil
 	}
 	if err != nil {

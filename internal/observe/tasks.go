@@ -9,8 +9,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
 	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
 	elbtypes "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
-
-	"example.com/cfn-ecs/internal/awserr"
 )
 
 // taskPage is the most that ListTasks gives, and that DescribeTasks and DescribeContainerInstances take.
@@ -123,7 +121,7 @@ type Targets []Target
 // Targets lists a group's targets. A group that is gone has none.
 func (o *Observer) Targets(ctx context.Context, groupARN string) (Targets, error) {
 	out, err := o.API.DescribeTargetHealth(ctx, &elb.DescribeTargetHealthInput{TargetGroupArn: &groupARN})
-	if awserr.KindOf(err) == awserr.Missing {
+	if noSuchGroup(err) {
 		return nil, nil
 	}
 	if err != nil {

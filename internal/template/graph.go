@@ -159,6 +159,8 @@ func (e *Evaluator) edges(owner string, references []Reference, ownerExists Trut
 		switch target := e.template.Resource(ref.Name); {
 		case target == nil:
 			e.checkDeclared(owner, ref)
+		case ref.Function == "Ref" && ref.Name != ref.Node.Text && len(e.template.Transforms) == 0 && !isModule(target):
+			e.fail(ref.Node, "%s refers to %q in Ref, which takes only a name; use Fn::GetAtt for an attribute", owner, ref.Node.Text)
 		case e.Exists(target) != False:
 			edges = append(edges, ref)
 		case !ref.Conditional && ref.Function != "DependsOn":
@@ -187,12 +189,14 @@ func (e *Evaluator) checkDeclared(owner string, ref Reference) {
 // madeByModule reports whether a name may be a resource of a registry module, whose id prefixes those inside it.
 func (t *Template) madeByModule(name string) bool {
 	for end := range len(name) {
-		if r := t.Resource(name[:end]); r != nil && strings.HasSuffix(r.Type, "::MODULE") {
+		if r := t.Resource(name[:end]); r != nil && isModule(r) {
 			return true
 		}
 	}
 	return false
 }
+
+func isModule(r *Resource) bool { return strings.HasSuffix(r.Type, "::MODULE") }
 
 type visit uint8
 

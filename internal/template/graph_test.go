@@ -48,6 +48,7 @@ func TestGraphFaults(t *testing.T) {
 	for resources, want := range map[string]string{
 		"  A: {Type: T, Properties: {a: !Ref B}}":                                   `:4: A refers to "B" in Ref, but no parameter or resource`,
 		"  A: {Type: T, Properties: {a: !Sub '${HOME}'}}":                           "write ${!HOME} to keep it as text",
+		"  A: {Type: T, Properties: {a: !Ref B.Arn}}\n  B: {Type: T}":               "use Fn::GetAtt for an attribute",
 		"  A: {Type: T, DependsOn: Open}":                                           `:4: A refers to "Open" in DependsOn, but no resource`,
 		"  A: {Type: T, Condition: Nope}":                                           `:4: the condition "Nope" is not declared`,
 		"  A: {Type: T}\nOutputs: {O: {Value: !GetAtt B.C}}":                        `:5: the output O refers to "B"`,

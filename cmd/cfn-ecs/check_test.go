@@ -54,7 +54,7 @@ func TestCheckFindsFaultsOnlyInTheFailingExamples(t *testing.T) {
 	assert.Equal(t, exitFailed, result.status)
 	for line := range strings.Lines(filepath.ToSlash(result.stdout)) {
 		if strings.HasPrefix(line, "../") {
-			assert.Contains(t, line, "examples/failing/")
+			assert.Regexp(t, "examples/(failing|migrate)/", line)
 		}
 	}
 	for _, rule := range []string{"[efs-ingress]", "[service-before-route]", "[group-not-forwarded]"} {

@@ -86,6 +86,7 @@ func (all outcomes) means(label string, measure func(outcome) float64) [][]strin
 func lateness(out io.Writer) error {
 	late, calls := heading("Seconds late"), heading("Calls")
 	summary := [][]string{{"Rollouts", "Mean length", "Lateness ÷ the CLI's", "Calls ÷ the loop's", "Before our write", "Our failures"}}
+	prompt, frugal := true, true
 	for _, speed := range []struct {
 		name  string
 		scale float64
@@ -98,11 +99,14 @@ func lateness(out io.Writer) error {
 		late = append(late, all.line("Worst", func(_ waiter, os []outcome) string { return fmt.Sprintf("%.1f", quantile(os, 1, outcome.late)) }))
 		calls = append(calls, all.means(speed.name, outcome.callCount)...)
 		own := all[ours.name]
+		lateRatio := mean(own, outcome.late) / mean(all[cli.name], outcome.late)
+		callRatio := mean(own, outcome.callCount) / mean(all[loop.name], outcome.callCount)
+		prompt, frugal = prompt && lateRatio <= 0.4, frugal && callRatio <= 1
 		summary = append(summary, []string{
 			speed.name,
 			fmt.Sprintf("%.0f s", mean(own, func(o outcome) float64 { return o.ready.Seconds() })),
-			fmt.Sprintf("%.2f", mean(own, outcome.late)/mean(all[cli.name], outcome.late)),
-			fmt.Sprintf("%.2f", mean(own, outcome.callCount)/mean(all[loop.name], outcome.callCount)),
+			fmt.Sprintf("%.2f", lateRatio),
+			fmt.Sprintf("%.2f", callRatio),
 			fmt.Sprintf("%.1f s", mean(own, func(o outcome) float64 { return o.beforeWrite.Seconds() })),
 			fmt.Sprint(len(where(own, func(o outcome) bool { return !o.success }))),
 		})
@@ -110,14 +114,19 @@ func lateness(out io.Writer) error {
 	printTable(out, fmt.Sprintf("Simulated, %d rollouts at each speed.", soundRollouts), summary)
 	printTable(out, "Simulated seconds from ready to the answer; means, but for the worst.", late)
 	printTable(out, "Simulated API calls for one rollout; means.", calls)
+	printTarget(out, "mean lateness at most 0.4 of the CLI's, at each speed", prompt)
+	printTarget(out, "no more calls than the 5 s loop, at each speed", frugal)
 	return nil
 }
 
 func verdicts(out io.Writer) error {
 	passed := func(wt waiter, o outcome) bool { return o.success && (wt.limit == 0 || o.answered <= wt.limit) }
+	met := true
 	count := func(wrong func(waiter, outcome) bool) func(waiter, []outcome) string {
 		return func(wt waiter, os []outcome) string {
-			return fmt.Sprint(len(where(os, func(o outcome) bool { return wrong(wt, o) })))
+			n := len(where(os, func(o outcome) bool { return wrong(wt, o) }))
+			met = met && (n == 0 || wt.name != ours.name)
+			return fmt.Sprint(n)
 		}
 	}
 	lines := heading("Wrong verdicts")
@@ -137,5 +146,6 @@ func verdicts(out io.Writer) error {
 			count(func(wt waiter, o outcome) bool { return passed(wt, o) && o.answered < o.ready })),
 		all.line(fmt.Sprintf("Sound: failed or gave up, of %d", soundRollouts), count(func(wt waiter, o outcome) bool { return !passed(wt, o) })))
 	printTable(out, "Simulated rollouts at the usual speed.", lines)
+	printTarget(out, "no wrong verdict of ours", met)
 	return nil
 }

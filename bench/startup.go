@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -38,35 +39,6 @@ type function struct {
 	shipsLogs bool
 }
 
-// A cost is what one run of a process took.
-type cost struct {
-	wall time.Duration
-	kib  int // peak resident memory
-}
-
-func (c cost) milliseconds() float64 { return c.wall.Seconds() * 1000 }
-func (c cost) mebibytes() float64    { return float64(c.kib) / 1024 }
-
-// medians runs the contenders in turn, so that a passing load falls on all alike. A first round warms the file cache.
-func medians[T any](rounds int, contenders []T, run func(T) (cost, error)) ([]cost, error) {
-	costs := make([][]cost, len(contenders))
-	for range rounds + 1 {
-		for i, contender := range contenders {
-			c, err := run(contender)
-			if err != nil {
-				return nil, err
-			}
-			costs[i] = append(costs[i], c)
-		}
-	}
-	result := make([]cost, len(contenders))
-	for i, all := range costs {
-		result[i].wall = time.Duration(quantile(all[1:], 0.5, func(c cost) float64 { return float64(c.wall) }))
-		result[i].kib = int(quantile(all[1:], 0.5, func(c cost) float64 { return float64(c.kib) }))
-	}
-	return result, nil
-}
-
 func startUp(out io.Writer) error {
 	if err := cmp.Or(buildBootstraps(), installNodePeer(), installPythonPeers()); err != nil {
 		return err
@@ -77,6 +49,7 @@ func startUp(out io.Writer) error {
 	if err := errors.Join(nodeErr, pythonErr); err != nil {
 		return err
 	}
+	met := true
 	for _, read := range []struct {
 		folder     string
 		identifier map[string]string
@@ -103,9 +76,16 @@ func startUp(out io.Writer) error {
 				fmt.Sprintf("%.1f MiB", c.mebibytes()), fmt.Sprintf("%.2f", c.mebibytes()/costs[0].mebibytes()),
 			})
 		}
+		for i, f := range functions {
+			if slices.Equal(f.command, bootstrap) {
+				met = met && costs[0].wall >= 15*costs[i].wall && costs[0].kib >= 3*costs[i].kib
+			}
+		}
 		printTable(out, fmt.Sprintf("A Read for %s, whose bootstrap is %.1f MB. Medians of %d starts.",
 			read.folder, float64(must(os.Stat(bootstrap[0])).Size())/1e6, starts), lines)
 	}
+	printMachine(out)
+	printTarget(out, "15 times faster than Node, in a third of its memory", met)
 	return nil
 }
 
@@ -118,12 +98,8 @@ func (f function) firstAnswer(identifier map[string]string) (cost, error) {
 
 	cmd := exec.Command(f.command[0], f.command[1:]...)
 	cmd.Stderr = os.Stderr
-	cmd.Env = []string{
-		"AWS_LAMBDA_RUNTIME_API=" + server.Listener.Addr().String(), "AWS_ENDPOINT_URL=" + server.URL, "AWS_EC2_METADATA_DISABLED=true",
-		"AWS_REGION=us-east-1", "AWS_DEFAULT_REGION=us-east-1", "AWS_ACCESS_KEY_ID=dummy", "AWS_SECRET_ACCESS_KEY=dummy",
-		"AWS_CONFIG_FILE=" + os.DevNull, "AWS_SHARED_CREDENTIALS_FILE=" + os.DevNull,
-		"AWS_SDK_JS_SUPPRESS_MAINTENANCE_MODE_MESSAGE=1", "NODE_PATH=" + inWorkDir("node_modules"),
-	}
+	cmd.Env = append(offline(server.URL), "AWS_LAMBDA_RUNTIME_API="+server.Listener.Addr().String(),
+		"AWS_SDK_JS_SUPPRESS_MAINTENANCE_MODE_MESSAGE=1", "NODE_PATH="+inWorkDir("node_modules"))
 	started := time.Now()
 	if err := cmd.Start(); err != nil {
 		return cost{}, err

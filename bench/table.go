@@ -20,6 +20,15 @@ func printTable(out io.Writer, caption string, lines [][]string) {
 	fmt.Fprintln(out)
 }
 
+// printTarget says whether the figures above meet a target.
+func printTarget(out io.Writer, target string, met bool) {
+	verdict := "missed"
+	if met {
+		verdict = "met"
+	}
+	fmt.Fprintf(out, "**Target %s:** %s.\n\n", verdict, target)
+}
+
 func mean[T any](items []T, measure func(T) float64) float64 {
 	sum := 0.0
 	for _, item := range items {

@@ -3,6 +3,8 @@ package main
 import (
 	"bytes"
 	_ "embed"
+	"fmt"
+	"os"
 	"text/template"
 )
 
@@ -16,10 +18,13 @@ type stack struct {
 	Release  int  // the images' tag
 }
 
-// stackOf returns the stack with our types that has this many resources.
-func stackOf(resources int) stack {
-	const shared, perService = 15, 5
-	return stack{Services: (resources - shared) / perService, Release: 1}
+// fullStack is how many services fill CloudFormation's limit of 500 resources, with our types.
+const fullStack = 97
+
+// next is the same stack with new images.
+func (s stack) next() stack {
+	s.Release++
+	return s
 }
 
 func (s stack) text() []byte {
@@ -28,4 +33,13 @@ func (s stack) text() []byte {
 		panic(err)
 	}
 	return text.Bytes()
+}
+
+// file writes the template, and returns its path.
+func (s stack) file() string {
+	path := inWorkDir(fmt.Sprintf("%d-services-native-%t-release-%d.yaml", s.Services, s.Native, s.Release))
+	if err := os.WriteFile(path, s.text(), 0o644); err != nil {
+		panic(err)
+	}
+	return path
 }

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+)
+
+// aboutLinear is the most that a cost may grow by when the template grows ten times.
+const aboutLinear = 12
+
+func checkCommand(s stack) []string { return []string{inWorkDir("cfn-ecs"), "check", s.file()} }
+
+func rehearseCommand(s stack) []string {
+	return []string{inWorkDir("cfn-ecs"), "rehearse", "--seed", "1", s.file(), s.next().file()}
+}
+
+// checkBesideLint gives both tools native types, which cfn-lint knows without help.
+func checkBesideLint(out io.Writer) error {
+	const rounds = 3
+	if err := cmp.Or(buildCommand(), installPythonPeers()); err != nil {
+		return err
+	}
+	lint := inWorkDir("venv", "bin", "cfn-lint")
+	version, err := output(lint, "--version")
+	if err != nil {
+		return err
+	}
+	native := stack{Services: 121, Native: true}
+	names := []string{version + ", 499 native resources", "`check`, the same template", "`check`, 500 resources with our types"}
+	costs, err := medians(rounds, [][]string{{lint, native.file()}, checkCommand(native), checkCommand(stack{Services: fullStack})}, costOf)
+	if err != nil {
+		return err
+	}
+	lines, met := [][]string{{"Command", "Time", "Times faster", "Peak memory"}}, true
+	for i, c := range costs {
+		faster := costs[0].milliseconds() / c.milliseconds()
+		met = met && (i == 0 || faster >= 30 && c.mebibytes() < 100)
+		lines = append(lines, []string{
+			names[i], fmt.Sprintf("%.0f ms", c.milliseconds()), fmt.Sprintf("%.0f", faster), fmt.Sprintf("%.0f MiB", c.mebibytes()),
+		})
+	}
+	printTable(out, fmt.Sprintf("Whole processes; medians of %d runs.", rounds), lines)
+	printMachine(out)
+	printTarget(out, "30 times faster than cfn-lint, in under 100 MiB", met)
+	return nil
+}
+
+func growth(out io.Writer) error {
+	const rounds = 5
+	if err := buildCommand(); err != nil {
+		return err
+	}
+	all := []struct {
+		name     string
+		command  func(stack) []string
+		native   bool
+		services []int
+	}{
+		{"`check`", checkCommand, false, []int{10, 100, 1000}},
+		{"`rehearse` on native types", rehearseCommand, true, []int{10, 100, 1000}},
+		// One account's rate limits cannot deploy a thousand within the handlers' time-outs.
+		{"`rehearse` on our types", rehearseCommand, false, []int{10, 100}},
+	}
+	lines, linear := [][]string{{"Command", "Services", "Time", "Grew by", "Peak memory", "Grew by"}}, make([]bool, len(all))
+	for n, series := range all {
+		var commands [][]string
+		for _, services := range series.services {
+			commands = append(commands, series.command(stack{Services: services, Native: series.native}))
+		}
+		costs, err := medians(rounds, commands, costOf)
+		if err != nil {
+			return err
+		}
+		linear[n] = true
+		for i, c := range costs {
+			grew := func(measure func(cost) float64) string {
+				if i == 0 {
+					return ""
+				}
+				factor := measure(c) / measure(costs[i-1])
+				linear[n] = linear[n] && factor <= aboutLinear
+				return fmt.Sprintf("%.1f", factor)
+			}
+			lines = append(lines, []string{
+				series.name, fmt.Sprint(series.services[i]),
+				fmt.Sprintf("%.0f ms", c.milliseconds()), grew(cost.milliseconds), fmt.Sprintf("%.0f MiB", c.mebibytes()), grew(cost.mebibytes),
+			})
+		}
+	}
+	printTable(out, fmt.Sprintf("Whole processes; medians of %d runs.", rounds), lines)
+	printMachine(out)
+	for n, series := range all {
+		printTarget(out, fmt.Sprintf("ten times the size costs %s at most %d times the time and memory", series.name, aboutLinear), linear[n])
+	}
+	return nil
+}

@@ -26,9 +26,8 @@ func checkBesideLint(out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	native := stack{Services: 121, Native: true}
 	names := []string{version + ", 499 native resources", "`check`, the same template", "`check`, 500 resources with our types"}
-	costs, err := medians(rounds, [][]string{{lint, native.file()}, checkCommand(native), checkCommand(stack{Services: fullStack})}, costOf)
+	costs, err := medians(rounds, [][]string{{lint, fullNativeStack.file()}, checkCommand(fullNativeStack), checkCommand(fullStack)}, costOf)
 	if err != nil {
 		return err
 	}
@@ -59,7 +58,7 @@ func growth(out io.Writer) error {
 	}{
 		{"`check`", checkCommand, false, []int{10, 100, 1000}},
 		{"`rehearse` on native types", rehearseCommand, true, []int{10, 100, 1000}},
-		// One account's rate limits cannot deploy a thousand within the handlers' time-outs.
+		// A thousand would measure throttling, at ten times the size that CloudFormation allows.
 		{"`rehearse` on our types", rehearseCommand, false, []int{10, 100}},
 	}
 	lines, linear := [][]string{{"Command", "Services", "Time", "Grew by", "Peak memory", "Grew by"}}, make([]bool, len(all))

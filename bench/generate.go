@@ -18,8 +18,11 @@ type stack struct {
 	Release  int  // the images' tag
 }
 
-// fullStack is how many services fill CloudFormation's limit of 500 resources, with our types.
-const fullStack = 97
+// These fill CloudFormation's limit of 500 resources.
+var (
+	fullStack       = stack{Services: 97}
+	fullNativeStack = stack{Services: 121, Native: true}
+)
 
 // next is the same stack with new images.
 func (s stack) next() stack {

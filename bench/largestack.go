@@ -74,7 +74,7 @@ func largeStack(out io.Writer) error {
 	for _, m := range milestones {
 		lines = append(lines, []string{m.name})
 	}
-	for _, services := range []int{5, fullStack} {
+	for _, services := range []int{5, fullStack.Services} {
 		var passed [2][]life
 		for i, native := range []bool{true, false} {
 			lives, err := stack{Services: services, Native: native}.live(stackRuns)

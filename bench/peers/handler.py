@@ -7,7 +7,7 @@ import http.client
 import json
 import os
 
-import boto3
+import boto3  # type: ignore[import-untyped]
 
 INVOCATIONS = "/2018-06-01/runtime/invocation"
 

@@ -155,3 +155,15 @@ func (n note) waits(on ...Value) {
 		n.warn()
 	}
 }
+
+// named is "subnet a", or "subnets a and b".
+func named[T any](noun string, things []T) string {
+	return agree(things, noun, noun+"s") + " " + Names(things)
+}
+
+func agree[T any](things []T, one, many string) string {
+	if len(things) == 1 {
+		return one
+	}
+	return many
+}

@@ -85,11 +85,13 @@ func placementCases() []mountCase {
 	return []mountCase{
 		{"no mount target", func(s *mountScene) { s.FileSystem.Targets = All[MountTarget]() },
 			RuleEFSMountTarget, finding.Error, "has no mount target.", func(s *mountScene) { s.FileSystem.Targets.Complete = false }, true},
-		{"mount target being created", creatingInB, RuleEFSMountTarget, finding.Pending, "fsmt-b", inOneSubnet, false},
+		{"mount target being created", creatingInB, RuleEFSMountTarget, finding.Pending, "target fsmt-b of file system fs-1 is", inOneSubnet, false},
+		{"mount targets being created", eachTarget(func(m *MountTarget) { m.Creating = true }),
+			RuleEFSMountTarget, finding.Pending, "targets fsmt-a and fsmt-b of file system fs-1 are", nil, false},
 		{"zone without a mount target", withOneTarget, RuleEFSZone, finding.Error, "subnet-b (eu-west-1b)", inOneSubnet, true},
 		{"zone without a mount target, custom DNS", allOf(withOneTarget, withCustomDNS), RuleEFSZone, finding.Warning, "subnet-b", nil, false},
 		{"zones of the same names in another account", eachTarget(func(m *MountTarget) { m.Subnet.ID, m.Subnet.ZoneID = Known("subnet-c"), Known("az-c") }),
-			RuleEFSZone, finding.Error, "subnet-a (eu-west-1a) and subnet-b", nil, true},
+			RuleEFSZone, finding.Error, "subnets subnet-a (eu-west-1a) and subnet-b", nil, true},
 		{"tasks outside the One Zone", withOneZone, RuleEFSZone, finding.Error, "One Zone, in eu-west-1a", inOneSubnet, false},
 		{"unknown subnets", allOf(withOneTarget, func(s *mountScene) { s.Network.Subnets = List[Subnet]{} }),
 			RuleEFSZone, finding.NotChecked, "not known", nil, false},
@@ -119,6 +121,9 @@ func reachCases() []mountCase {
 		{"no ingress", withIngress(), RuleEFSIngress, finding.Error, "ToPort 2049, SourceSecurityGroupId sg-tasks", withIngress(AllowAll), true},
 		{"ingress on other ports", withIngress(cidrPermit("tcp", 2050, 3000, "10.0.0.0/16")),
 			RuleEFSIngress, finding.Error, closed, withIngress(cidrPermit("6", 2000, 2049, "10.0.0.0/16")), true},
+		{"no ingress in either group", eachTarget(func(m *MountTarget) {
+			m.Groups = All(SecurityGroup{ID: Known("sg-1"), Ingress: All[Permit]()}, SecurityGroup{ID: Known("sg-2"), Ingress: All[Permit]()})
+		}), RuleEFSIngress, finding.Error, "groups sg-1 and sg-2 of file system fs-1 do not", withIngress(AllowAll), true},
 		{"ingress for UDP", withIngress(cidrPermit("udp", 2049, 2049, "0.0.0.0/0")), RuleEFSIngress, finding.Error, closed, nil, true},
 		{"ingress from another group", withIngress(nfsWith("sg-other")), RuleEFSIngress, finding.Error, closed, noGroups, true},
 		{"ingress from only one subnet", withIngress(cidrPermit("tcp", 2049, 2049, "10.0.0.0/24")),

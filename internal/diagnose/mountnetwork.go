@@ -39,7 +39,7 @@ func (v volumeCheck) network() {
 		}
 	}
 	if len(creating) > 0 {
-		say("File system %s has a mount target that is still being created: %s.", fs.ID, Names(creating)).waits()
+		say("%s of file system %s %s still being created.", named("Mount target", creating), fs.ID, agree(creating, "is", "are")).waits()
 	} else {
 		say("File system %s has mount targets.", fs.ID).pass()
 	}
@@ -107,10 +107,10 @@ func (v volumeCheck) zones() {
 	say := func(format string, args ...any) note { return v.note(RuleEFSZone, fileSystemProperty, format, args...) }
 	switch {
 	case len(outside) > 0:
-		say("File system %s is One Zone, in %s, so tasks in subnet %s cannot mount it.", fs.ID, fs.Location.Zone, Names(outside)).
+		say("File system %s is One Zone, in %s, so tasks in %s cannot mount it.", fs.ID, fs.Location.Zone, named("subnet", outside)).
 			fix("Run the tasks only in that zone, or use a Regional file system.").fails(sure)
 	case len(bare) > 0:
-		say("File system %s has no mount target in the zone of subnet %s, so tasks placed there cannot resolve it.", fs.ID, Names(bare)).
+		say("File system %s has no mount target in the zone of %s, so tasks placed there cannot resolve it.", fs.ID, named("subnet", bare)).
 			fix("Add an AWS::EFS::MountTarget there, or keep the tasks out of that zone.").lacks(sure, fs.ID)
 	case covered == Yes:
 		say("File system %s has a mount target in each of the tasks' zones.", fs.ID).pass()
@@ -183,7 +183,7 @@ func (v volumeCheck) ingress() {
 		if len(clients) > 0 {
 			from, source = Names(clients), clients[0].String()
 		}
-		say("Security group %s of file system %s does not let in TCP 2049 from %s.", Names(groups), fs.ID, from).
+		say("%s of file system %s %s not let in TCP 2049 from %s.", named("Security group", groups), fs.ID, agree(groups, "does", "do"), from).
 			fix("Add an ingress rule to %s: IpProtocol tcp, FromPort 2049, ToPort 2049, SourceSecurityGroupId %s.", groups[0], source).
 			lacks(sure, slices.Concat(groups, clients)...)
 	}
@@ -205,7 +205,7 @@ func (v volumeCheck) egress() {
 		if len(way.targets) > 0 {
 			destination = way.targets[0].String()
 		}
-		say("Security group %s of the tasks does not let out TCP 2049 to file system %s.", Names(clients), fs.ID).
+		say("%s of the tasks %s not let out TCP 2049 to file system %s.", named("Security group", clients), agree(clients, "does", "do"), fs.ID).
 			fix("Add an egress rule to %s: IpProtocol tcp, FromPort 2049, ToPort 2049, DestinationSecurityGroupId %s.",
 				clients[0], destination).lacks(way.shut.And(v.check.NetworkMode.Is("awsvpc")), clients...)
 	}

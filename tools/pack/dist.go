@@ -16,6 +16,9 @@ import (
 
 const registerTemplate = "deploy/register.yaml"
 
+// generated are the files of the source tree that come from the schemas.
+var generated = []string{registerTemplate, "docs/reference.md"}
+
 //go:embed templates
 var templateFiles embed.FS
 
@@ -92,9 +95,13 @@ func overlay(path, base string, changes []byte) error {
 	return os.WriteFile(path, append(text, '\n'), 0o644)
 }
 
-// generate rewrites the template that registers both types, whose roles come from the schemas.
 func generate(o options) error {
-	return render(registerTemplate, projects(o))
+	for _, path := range generated {
+		if err := render(path, projects(o)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // render writes a file from the template of the same name.

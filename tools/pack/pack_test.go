@@ -1,8 +1,11 @@
 package main
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -42,10 +45,33 @@ func TestBadSettingsAreRefusedBeforeAnythingIsWritten(t *testing.T) {
 	assert.ErrorContains(t, run(nil), "usage")
 }
 
-func TestRegisterTemplateMatchesTheSchemas(t *testing.T) {
-	fresh := filepath.Join(t.TempDir(), filepath.Base(registerTemplate))
-	require.NoError(t, render(fresh, projects(mustOptions(t))))
-	assert.Equal(t, readText(t, fresh), readText(t, "../..", registerTemplate), "run `make generate`")
+func TestGeneratedFilesMatchTheSchemas(t *testing.T) {
+	for _, path := range generated {
+		fresh := filepath.Join(t.TempDir(), filepath.Base(path))
+		require.NoError(t, render(fresh, projects(mustOptions(t))))
+		assert.Equal(t, readText(t, fresh), readText(t, "../..", path), "run `make generate`")
+	}
+}
+
+func TestTheReferenceDescribesEveryPropertyAndItsLinksLeadSomewhere(t *testing.T) {
+	page := readText(t, "../../docs/reference.md")
+	anchors := map[string]bool{}
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)$`).FindAllStringSubmatch(page, -1) {
+		assert.False(t, anchors[anchor(heading[1])], "%s is there twice", heading[1])
+		anchors[anchor(heading[1])] = true
+	}
+	for _, link := range regexp.MustCompile(`\]\(#(.*?)\)`).FindAllStringSubmatch(page, -1) {
+		assert.True(t, anchors[link[1]], link[1])
+	}
+	for _, p := range projects(mustOptions(t)) {
+		s := schema.MustParse(p.schema)
+		for _, object := range append(slices.Collect(maps.Values(s.Definitions)), &s.Node) {
+			for name, property := range object.Properties {
+				require.NotEmpty(t, property.Description, name)
+				assert.Regexp(t, "(?m)^\\| `"+name+"` \\|.*"+regexp.QuoteMeta(property.Description), page)
+			}
+		}
+	}
 }
 
 func TestStampRenamesTheOrganisationEverywhere(t *testing.T) {

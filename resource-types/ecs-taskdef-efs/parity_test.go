@@ -223,7 +223,7 @@ func TestContractEveryPropertySurvivesCreateAndRead(t *testing.T) {
 		created := overTheWire(t, provider.Create, with(properties, "MountCheck: {Mode: Skip}"), seed%2 == 0)
 		require.Equal(t, caller.Success, created.Status, "seed %d: %s", seed, created.Message)
 		read := overTheWire(t, provider.Read, only(echoARN), true).ResourceModel
-		unseen(missing, "", root, object(read))
+		unseen(missing, "", root, read)
 
 		sent, got := leaves(map[string]string{}, "", identified(properties, echoARN)), leaves(map[string]string{}, "", read)
 		maps.DeleteFunc(got, func(path, value string) bool { // ECS's own default

@@ -12,8 +12,8 @@ import (
 type Finding struct {
 	finding.Finding
 	Line int
-	// Repair mends the fault, when there is just one way to. Its Span is the zero one otherwise.
-	Repair Change
+	// Repair mends the fault, when there is just one way to. Its changes are all in one text.
+	Repair []Change
 }
 
 // Check applies every rule to every machine. A rule that applied to a machine and found nothing gives a pass.
@@ -76,6 +76,6 @@ func (c *checker) add(rule string, severity finding.Severity, line int, format s
 // rename proposes the one name that can have been meant, or else advises.
 func (f *Finding) rename(wrong Span, meant, advice string) {
 	if f.Fix = advice; meant != "" {
-		f.Fix, f.Repair = fmt.Sprintf("Change %s to %s.", wrong, meant), Change{wrong, meant}
+		f.Fix, f.Repair = fmt.Sprintf("Change %s to %s.", wrong, meant), []Change{{wrong, meant}}
 	}
 }

@@ -72,7 +72,11 @@ func verdicts(t *testing.T, replacements ...string) []string {
 	var got []string
 	for _, f := range Check(parse(t, text)) {
 		if f.Severity != finding.Pass {
-			got = append(got, strings.TrimSpace(fmt.Sprintf("%d %s %s %s", f.Line, f.Severity, f.Rule, strings.TrimSpace(f.Repair.With))))
+			verdict := fmt.Sprintf("%d %s %s", f.Line, f.Severity, f.Rule)
+			for _, change := range f.Repair {
+				verdict += " " + strings.TrimSpace(change.With)
+			}
+			got = append(got, strings.TrimSpace(verdict))
 		}
 	}
 	return got
@@ -228,9 +232,7 @@ func FuzzCheck(f *testing.F) {
 		var repairs []Change
 		for _, found := range Check(parsed, template.NewEvaluator(parsed, template.Inputs{})) {
 			assert.Positive(t, found.Line, found.Message)
-			if found.Repair.In != nil {
-				repairs = append(repairs, found.Repair)
-			}
+			repairs = append(repairs, found.Repair...)
 		}
 		Apply(repairs)
 	})

@@ -60,11 +60,11 @@ func (c *checker) checkUnits() {
 				rename(kind, "simple", "")
 		case kind.String() == "oneshot" && (restart.Value.String() == "always" || restart.Value.String() == "on-success"):
 			f := c.add(RuleUnit, finding.Error, restart.Value.Line(), "systemd refuses a oneshot unit with Restart=%s.", restart.Value)
-			f.Fix, f.Repair = "Remove Restart.", Change{Span: restart.Lines}
+			f.Fix, f.Repair = "Remove Restart.", []Change{{Span: restart.Lines}}
 		}
 		if start.Has("--no-daemon") && slices.Contains([]string{"yes", "true", "on", "1"}, remain.Value.String()) {
 			f := c.add(RuleUnit, finding.Error, remain.Value.Line(), "cfn-hup makes one pass only: a timer does not start a unit that remains active.")
-			f.Fix, f.Repair = "Remove RemainAfterExit.", Change{Span: remain.Lines}
+			f.Fix, f.Repair = "Remove RemainAfterExit.", []Change{{Span: remain.Lines}}
 		}
 	}
 }

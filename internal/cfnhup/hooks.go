@@ -52,13 +52,13 @@ func (c *checker) checkConf(conf File) {
 	case hiddenLines.MatchString(conf.Content.Value):
 		c.add(RuleConfig, finding.NotChecked, line, "The text of %s is not known until deployment.", conf.Path)
 	case stack.Value.In == nil:
-		c.add(RuleConfig, finding.Error, line, "cfn-hup will not start: %s has no stack setting under [main].", conf.Path).
-			Fix = "Give stack=${AWS::StackId} a line of its own; Fn::Join adds no line breaks."
+		f := c.add(RuleConfig, finding.Error, line, "cfn-hup will not start: %s has no stack setting under [main].", conf.Path)
+		f.Fix, f.Repair = "Give stack=${AWS::StackId} a line of its own; Fn::Join adds no line breaks.", lostBreaks(conf.Content)
 	default:
 		f := c.add(RuleRegion, finding.Warning, line, "%s names no region, so cfn-hup looks for the stack in us-east-1.", conf.Path)
 		f.Fix = "Add region=${AWS::Region}."
 		if margin := stack.Lines.String()[:indent(stack.Lines.String())]; isOwnStack(stack.Value) {
-			f.Repair = Change{stack.Value.After(), "\n" + margin + "region=${AWS::Region}"}
+			f.Repair = []Change{{stack.Value.After(), "\n" + margin + "region=${AWS::Region}"}}
 		}
 	}
 }
@@ -75,9 +75,32 @@ func (c *checker) checkHook(hook Section) {
 	}
 	missing := slices.DeleteFunc([]string{"triggers", "path", "action"}, func(key string) bool { return merged.Get(key).Value.In != nil })
 	if len(missing) > 0 {
-		c.add(RuleConfig, finding.Error, hook.Name.Line(), "cfn-hup ignores the hook %s, which lacks %s.", name, strings.Join(missing, ", ")).
-			Fix = "Give triggers, path and action a line each; Fn::Join adds no line breaks."
+		f := c.add(RuleConfig, finding.Error, hook.Name.Line(), "cfn-hup ignores the hook %s, which lacks %s.", name, strings.Join(missing, ", "))
+		f.Fix, f.Repair = "Give triggers, path and action a line each; Fn::Join adds no line breaks.", lostBreaks(hook.Name.In)
 	}
+}
+
+var settingStart = regexp.MustCompile(`^(stack|region|url|role|credential-file|interval|umask|verbose|triggers|path|action|runas) *=`)
+
+// lostBreaks mends a file that a Fn::Join has run together on one line: each item that starts a setting starts a line.
+func lostBreaks(t *Text) []Change {
+	if strings.Contains(strings.TrimSpace(t.Value), "\n") {
+		return nil
+	}
+	var breaks []Change
+	seen := map[string]bool{}
+	for _, p := range t.pieces {
+		key := settingStart.FindString(t.Value[p.at:])
+		if key == "" || p.join == nil || p.glue {
+			continue
+		}
+		if seen[key] { // one of the two is an argument of the action
+			return nil
+		}
+		seen[key] = true
+		breaks = append(breaks, Change{Span{t, len(strings.TrimRight(t.Value[:p.at], " ")), p.at}, "\n"})
+	}
+	return breaks
 }
 
 func (c *checker) checkWatches() {
@@ -120,8 +143,7 @@ func (c *checker) checkWatch(hook, path Span, triggers string) {
 	}
 	watched := c.template.Resource(keys[1].String())
 	if watched == nil {
-		f := c.addMissingResource(RuleWatch, keys[1], "The hook "+hook.String()+" never fires: it watches")
-		if watched = c.template.Resource(f.Repair.With); watched == nil {
+		if watched = c.addMissingResource(RuleWatch, keys[1], "The hook "+hook.String()+" never fires: it watches"); watched == nil {
 			return
 		}
 	}
@@ -131,11 +153,13 @@ func (c *checker) checkWatch(hook, path Span, triggers string) {
 }
 
 // addMissingResource reports a logical id that the template lacks, which is usually left over from a copied sample.
-func (c *checker) addMissingResource(rule string, id Span, subject string) *Finding {
+// It returns the resource that was meant, if that is known.
+func (c *checker) addMissingResource(rule string, id Span, subject string) *template.Resource {
 	if len(c.template.Transforms) > 0 || slices.ContainsFunc(c.template.Resources, func(r *template.Resource) bool {
 		return strings.HasSuffix(r.Type, "::MODULE") && strings.HasPrefix(id.String(), r.ID)
 	}) {
-		return c.add(rule, finding.NotChecked, id.Line(), "The template does not declare %s, but a transform or a module may.", id)
+		c.add(rule, finding.NotChecked, id.Line(), "The template does not declare %s, but a transform or a module may.", id)
+		return nil
 	}
 	var withMetadata []string
 	for _, r := range c.template.Resources {
@@ -147,9 +171,8 @@ func (c *checker) addMissingResource(rule string, id Span, subject string) *Find
 	if meant == "" || schema.Nearest(id.String(), []string{c.ID}) != "" {
 		meant = c.ID
 	}
-	f := c.add(rule, finding.Error, id.Line(), "%s %s, which is not a resource of this template.", subject, id)
-	f.rename(id, meant, "")
-	return f
+	c.add(rule, finding.Error, id.Line(), "%s %s, which is not a resource of this template.", subject, id).rename(id, meant, "")
+	return c.template.Resource(meant)
 }
 
 func (c *checker) checkKeys(hook Span, watched *template.Resource, keys []Span) {

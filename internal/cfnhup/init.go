@@ -45,7 +45,7 @@ func (c *checker) checkInitCalls() {
 		c.applies(RuleRegion)
 		if call.Option("", "--region").In == nil && call.Option("-u", "--url").In == nil && !call.mayHideOptions() {
 			f := c.add(RuleRegion, finding.Warning, call.Line(), "cfn-init is given no region, so it looks for the stack in us-east-1.")
-			f.Fix, f.Repair = "Add --region ${AWS::Region}.", Change{call.After(), " --region ${AWS::Region}"}
+			f.Fix, f.Repair = "Add --region ${AWS::Region}.", []Change{{call.After(), " --region ${AWS::Region}"}}
 		}
 		if target := c.checkResource(call.Option("-r", "--resource")); target != nil {
 			c.checkRequestedSets(call, target)
@@ -62,7 +62,7 @@ func (c *checker) checkResource(id Span) *template.Resource {
 	target := c.template.Resource(id.String())
 	switch {
 	case target == nil:
-		return c.template.Resource(c.addMissingResource(RuleResource, id, "cfn-init fails: it is asked to run").Repair.With)
+		return c.addMissingResource(RuleResource, id, "cfn-init fails: it is asked to run")
 	case target.Node.Get("Metadata", initKey) == nil && len(c.template.Transforms) == 0 && (target.Metadata == nil || complete(target.Metadata)):
 		c.add(RuleResource, finding.Error, id.Line(), "cfn-init fails: it is asked to run %s, which has no %s.", id, initKey).rename(id, c.ID, "")
 		return c.Resource
@@ -89,7 +89,7 @@ func (c *checker) checkRequestedSets(call Command, target *template.Resource) {
 	if requested.In == nil && !slices.Contains(names, "default") && !call.mayHideOptions() {
 		f := c.add(RuleConfigSet, finding.Error, call.Line(), "cfn-init fails: it is given no config set, and %s has none named default.", target.ID)
 		if f.Fix = advice; only != "" {
-			f.Fix, f.Repair = "Add --configsets "+only+".", Change{call.After(), " --configsets " + only}
+			f.Fix, f.Repair = "Add --configsets "+only+".", []Change{{call.After(), " --configsets " + only}}
 		}
 	}
 	if !requested.Known() {

@@ -38,6 +38,8 @@ var (
 	registration = regexp.MustCompile(registerCall.String() + `\s*(?:\*\*(` + accessPath + `)\s*\)|(` + accessPath + `)\s*[,)])`)
 	writeCall    = regexp.MustCompile(`(?:\.|new +)((?i:create|delete|modify|put|set|add|remove|update|register|deregister|run|start|stop)` +
 		`(?:_?(?i:target|rule|listener|load|service|task|tags|parameter|object|item|subnet|security|metric)\w*))\s*\(`)
+	// definitionCall is a write that the task definition types make too.
+	definitionCall = regexp.MustCompile(`(?i)task_?definition`)
 
 	// Each of these gives a name to a part of the event.
 	assignment = regexp.MustCompile(declare + `(` + identifier + `) *= *(?:(` + accessPath + `?)(?:\.copy\(\))?|` +
@@ -126,6 +128,12 @@ func (c *code) passesOn(key string) *Refusal {
 	}
 	if at := registerCall.FindStringIndex(rest); at != nil {
 		return c.refuse(rest, at[0], altered)
+	}
+	for _, at := range writeCall.FindAllStringIndex(c.bare, -1) {
+		if !definitionCall.MatchString(c.bare[at[0]:at[1]]) {
+			return c.refuse(c.bare, at[0], "Its function %s does more than register the definition: `%.100s`. "+
+				"Declare that in the template, remove that code, and migrate again.")
+		}
 	}
 	return nil
 }

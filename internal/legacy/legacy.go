@@ -55,7 +55,7 @@ func Find(t *template.Template) []*Custom {
 	var found []*Custom
 	var uses map[string][]template.Reference
 	for _, r := range t.Resources {
-		if !strings.HasPrefix(r.Type, "Custom::") && r.Type != "AWS::CloudFormation::CustomResource" {
+		if !isCustom(r) {
 			continue
 		}
 		if uses == nil {
@@ -76,6 +76,30 @@ func Find(t *template.Template) []*Custom {
 	return found
 }
 
+func isCustom(r *template.Resource) bool {
+	return strings.HasPrefix(r.Type, "Custom::") || r.Type == "AWS::CloudFormation::CustomResource"
+}
+
+// InLoops returns the custom task definitions and waiters that a Fn::ForEach declares, which Find cannot see.
+func InLoops(t *template.Template) []*template.Resource {
+	var found []*template.Resource
+	var search func(resources *template.Node, looped bool)
+	search = func(resources *template.Node, looped bool) {
+		for _, field := range resources.Entries() {
+			r := &template.Resource{
+				ID: field.Key.Text, Type: field.Value.Get("Type").String(), Properties: field.Value.Get("Properties"), Key: field.Key, Node: field.Value,
+			}
+			if strings.HasPrefix(r.ID, "Fn::ForEach::") && len(r.Node.Items) == 3 {
+				search(r.Node.Items[2], true)
+			} else if looped && isCustom(r) && (isTaskDefinition(r, nil) || targetGroupOf(t, r) != nil && isWaiter(r, nil)) {
+				found = append(found, r)
+			}
+		}
+	}
+	search(t.Root.Get("Resources"), false)
+	return found
+}
+
 func usesByName(t *template.Template) map[string][]template.Reference {
 	references := template.References(t.Root.Get("Outputs"))
 	for _, r := range t.Resources {
@@ -90,9 +114,17 @@ func usesByName(t *template.Template) map[string][]template.Reference {
 
 var functionType = regexp.MustCompile(`^AWS::(Lambda|Serverless)::Function$`)
 
+// functionOf follows the ServiceToken to a function, through a version or an alias too.
 func functionOf(t *template.Template, r *template.Resource) *template.Resource {
-	for _, reference := range template.References(r.Properties.Get("ServiceToken")) {
-		if target := t.Resource(reference.Name); target != nil && functionType.MatchString(target.Type) {
+	references := template.References(r.Properties.Get("ServiceToken"))
+	for _, reference := range references {
+		if target := t.Resource(reference.Name); target != nil && (target.Type == "AWS::Lambda::Version" || target.Type == "AWS::Lambda::Alias") {
+			references = append(references, template.References(target.Properties.Get("FunctionName"))...)
+		}
+	}
+	for _, reference := range references {
+		id, _, _ := strings.Cut(reference.Name, ".") // SAM's Function.Alias
+		if target := t.Resource(id); target != nil && functionType.MatchString(target.Type) {
 			return target
 		}
 	}

@@ -174,8 +174,10 @@ func (r *respeller) object(n *template.Node, s *schema.Node, prefix string) *tem
 		if object.Get(name) != nil {
 			return r.refuse(field.Key, "%s%s is given twice, in two spellings. Remove one and migrate again.", prefix, name)
 		}
-		// The Value of a variable, a tag or a setting means something even when it is empty.
-		optional := !slices.Contains(s.Required, name) && (name != "Value" || field.Value.Kind == template.Absent)
+		// The Value of a variable, a tag or a setting means something even when it is empty. So does a
+		// DockerVolumeConfiguration, without which the volume is a bind mount.
+		meaningful := name == "Value" && field.Value.Kind != template.Absent || name == "DockerVolumeConfiguration" && field.Value.Kind == template.Map
+		optional := !slices.Contains(s.Required, name) && !meaningful
 		key := *field.Key
 		key.Text = name
 		if value := r.value(field.Value, property, prefix+name, optional); value != nil {

@@ -72,18 +72,25 @@ func (m *migration) repairs(state map[string]mended) []cfnhup.Change {
 		for _, f := range machine.Check() {
 			done := state[machine.ID]
 			done.daemonAtFault = done.daemonAtFault || isFault(f) && slices.Contains([]string{cfnhup.RulePath, cfnhup.RuleUnit, cfnhup.RuleRelease}, f.Rule)
-			// A stack that runs has the region that it needs at boot, and new user data would restart its instances.
-			needless := f.Rule == cfnhup.RuleRegion && slices.ContainsFunc(machine.Hosts, func(h cfnhup.Host) bool { return h.UserData == f.Repair.In })
-			if f.Repair.In != nil && !needless && !slices.ContainsFunc(repairs, func(c cfnhup.Change) bool {
-				return c.In.Node == f.Repair.In.Node && c.Start == f.Repair.Start
-			}) {
-				repairs, done.changed = append(repairs, f.Repair), true
+			if isWanted(f, machine, repairs) {
+				repairs, done.changed = append(repairs, f.Repair...), true
 				m.plan.change("%s, line %d: %s Mended: %s", machine.ID, cmp.Or(f.Line, machine.Key.Line), f.Message, f.Fix)
 			}
 			state[machine.ID] = done
 		}
 	}
 	return repairs
+}
+
+// isWanted reports whether a finding has a repair that is worth making, and is not among those made.
+func isWanted(f cfnhup.Finding, machine *cfnhup.Machine, made []cfnhup.Change) bool {
+	if len(f.Repair) == 0 {
+		return false
+	}
+	first := f.Repair[0]
+	// A stack that runs has the region that it needs at boot, and new user data would restart its instances.
+	needless := f.Rule == cfnhup.RuleRegion && slices.ContainsFunc(machine.Hosts, func(h cfnhup.Host) bool { return h.UserData == first.In })
+	return !needless && !slices.ContainsFunc(made, func(c cfnhup.Change) bool { return c.In.Node == first.In.Node && c.Start == first.Start })
 }
 
 func isFault(f cfnhup.Finding) bool {

@@ -102,6 +102,11 @@ func jobsOf(t *template.Template, options Options) []job {
 	for i, custom := range legacy.Find(t) {
 		jobs = append(jobs, job{custom.Resource, func(m *migration) *legacy.Refusal { return m.replace(m.customs[i]) }})
 	}
+	for _, looped := range legacy.InLoops(t) {
+		jobs = append(jobs, job{looped, func(*migration) *legacy.Refusal {
+			return legacy.Refuse(looped.Key, "It is inside Fn::ForEach. Write the loop's resources out and migrate again.")
+		}})
+	}
 	if i := slices.IndexFunc(t.Resources, func(r *template.Resource) bool { return r.Metadata.Get("AWS::CloudFormation::Init") != nil }); i >= 0 {
 		jobs = append(jobs, job{t.Resources[i], (*migration).mendMachines})
 	}
@@ -139,6 +144,7 @@ func attempt(t *template.Template, options Options, jobs []job) (*Result, error)
 		}
 	}
 	m.removeUnused()
+	m.noteLeftovers(t)
 	m.renameReferences()
 	if rewrite.Equal(t.Root, draft.Root) {
 		return &Result{t, m.plan}, nil
@@ -166,7 +172,7 @@ func (m *migration) replace(c *legacy.Custom) *legacy.Refusal {
 		return refusal
 	}
 	m.replaced = append(m.replaced, c)
-	if policy := m.Resource(c.ID).Node.Get("DeletionPolicy").String(); policy != "Retain" {
+	if policy := m.Resource(c.ID).Node.Get("DeletionPolicy").String(); !strings.HasPrefix(policy, "Retain") {
 		m.plan.retain = append(m.plan.retain, c.ID)
 	}
 	return nil

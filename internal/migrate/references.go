@@ -4,9 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
-	"example.com/cfn-ecs/internal/legacy"
 	"example.com/cfn-ecs/internal/migrate/rewrite"
 	"example.com/cfn-ecs/internal/template"
 )
@@ -137,98 +135,4 @@ func reorder(r *template.Resource, remove string, add []string) []string {
 		rewrite.Set(r.Node, "DependsOn", rewrite.Copy(template.NewList(entries...)))
 	}
 	return added
-}
-
-// A function's kit is what exists only to run it.
-var kitTypes = []string{"AWS::Lambda::Function", "AWS::Serverless::Function", "AWS::IAM::Role", "AWS::IAM::Policy", "AWS::IAM::RolePolicy",
-	"AWS::Lambda::Permission"}
-
-// kitOf returns a function with its role, the policies of that role alone, and its permissions.
-func (m *migration) kitOf(function *template.Resource) []*template.Resource {
-	kit := []*template.Resource{function}
-	if n := properties(function, "Role"); n != nil {
-		if role := m.Resource(m.identify(n)); role != nil && role.Type == "AWS::IAM::Role" {
-			kit = append(kit, role)
-		}
-	}
-	for _, r := range ofType(m.Template, kitTypes[3:]...) {
-		holders := slices.Concat(properties(r, "Roles").Elements(), properties(r, "Users").Elements(), properties(r, "Groups").Elements(),
-			properties(r, "RoleName").Elements(), properties(r, "FunctionName").Elements())
-		if len(holders) == 1 && slices.ContainsFunc(kit, func(owner *template.Resource) bool { return m.names(holders, owner.ID) }) {
-			kit = append(kit, r)
-		}
-	}
-	return kit
-}
-
-// removeUnused removes the waiters, and as much of the replaced resources' kits as nothing else uses.
-func (m *migration) removeUnused() {
-	var waiters []string
-	var kit []*template.Resource
-	for _, c := range m.replaced {
-		if c.Kind == legacy.Waiter {
-			waiters = append(waiters, c.ID)
-		}
-		// A SAM function with events of its own is in use, though nothing refers to it.
-		if c.Function != nil && !slices.Contains(kit, c.Function) && properties(c.Function, "Events") == nil {
-			kit = append(kit, slices.DeleteFunc(m.kitOf(c.Function), func(r *template.Resource) bool { return slices.Contains(kit, r) })...)
-		}
-	}
-	rewrite.Remove(m.Root.Get("Resources"), waiters...)
-	for _, c := range m.replaced {
-		for _, r := range kit {
-			reorder(c.Resource, r.ID, nil)
-		}
-	}
-	for _, r := range m.unused(kit) {
-		rewrite.Remove(m.Root.Get("Resources"), r.ID)
-		m.plan.change("%s (%s) is removed: nothing else uses it.", r.ID, r.Type)
-		if name := properties(r, "FunctionName"); name != nil && r.Type != "AWS::Lambda::Permission" || properties(r, "RoleName") != nil && r.Type == "AWS::IAM::Role" {
-			m.plan.note("%s has a fixed name, so another stack could be using it. Make sure that none does before you deploy.", r.ID)
-		}
-	}
-}
-
-// unused returns the members of the kits that only other such members refer to.
-func (m *migration) unused(kit []*template.Resource) []*template.Resource {
-	candidates, keptBy := map[string]bool{}, map[string]string{}
-	for _, r := range kit {
-		candidates[r.ID] = true
-	}
-	var keep func(id, user string)
-	use := func(n *template.Node, user string) {
-		for _, reference := range template.References(n) {
-			keep(reference.Name, user)
-		}
-		for _, entry := range dependsOnEntries(n) {
-			keep(entry.Text, user)
-		}
-	}
-	keep = func(id, user string) {
-		if !candidates[id] || keptBy[id] != "" {
-			return
-		}
-		keptBy[id] = user
-		use(m.Resource(id).Node, id)
-		for _, r := range kit { // a policy or a permission stays with its holder
-			if slices.Contains(kitTypes[3:], r.Type) && slices.ContainsFunc(r.References(), func(ref template.Reference) bool { return ref.Name == id }) {
-				keep(r.ID, id)
-			}
-		}
-	}
-	for _, section := range m.Root.Fields {
-		for _, field := range section.Value.Entries() {
-			if section.Key.Text != "Resources" {
-				use(field.Value, strings.TrimSuffix(section.Key.Text, "s")+" "+field.Key.Text)
-			} else if !candidates[field.Key.Text] {
-				use(field.Value, field.Key.Text)
-			}
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(kit), func(r *template.Resource) bool {
-		if user := keptBy[r.ID]; user != "" {
-			m.plan.note("%s stays, because %s uses it.", r.ID, user)
-		}
-		return keptBy[r.ID] != ""
-	})
 }

@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +11,9 @@ import (
 	"example.com/cfn-ecs/internal/template"
 )
 
+// customWord matches the word Custom in a logical id, and not the start of Customer.
+var customWord = regexp.MustCompile(`Custom(?:Resource)?([A-Z0-9]|$)`)
+
 func (m *migration) replaceDefinition(c *legacy.Custom) {
 	typeName := m.Org + "::ECS::TaskDefinitionEFS"
 	if m.Native {
@@ -18,7 +22,7 @@ func (m *migration) replaceDefinition(c *legacy.Custom) {
 		m.plan.register(typeName)
 	}
 	// CloudFormation refuses a change of type under one logical id.
-	id := m.newID(strings.Replace(c.ID, "Custom", "", 1), c.ID)
+	id := m.newID(customWord.ReplaceAllString(c.ID, "$1"), c.ID)
 	m.newIDs[c.ID] = id
 	m.plan.change("%s (%s) becomes %s (%s), and every reference follows.", c.ID, c.Type, id, typeName)
 	if len(c.Dropped) > 0 {
@@ -28,7 +32,6 @@ func (m *migration) replaceDefinition(c *legacy.Custom) {
 		m.plan.note("The code behind %s is not in the template. It is assumed to register the definition unaltered, and to return "+
 			"the revision's ARN; compare with `aws ecs describe-task-definition` before you deploy.", c.ID)
 	}
-	m.noteUnusedParameters(c)
 
 	c.Node.Get("Type").Text = typeName
 	rewrite.Remove(c.Node, "Version")
@@ -47,14 +50,6 @@ func (m *migration) replaceDefinition(c *legacy.Custom) {
 
 func refersTo(n *template.Node, id string) bool {
 	return slices.ContainsFunc(template.References(n), func(reference template.Reference) bool { return reference.Name == id })
-}
-
-func (m *migration) noteUnusedParameters(c *legacy.Custom) {
-	for _, reference := range template.References(properties(c.Resource, "ServiceToken")) {
-		if m.Parameter(reference.Name) != nil {
-			m.plan.note("The parameter %s stays, so that a pipeline which passes it still deploys.", reference.Name)
-		}
-	}
 }
 
 // orderAfterMountTargets makes up for the wait that the native type lacks.
@@ -83,6 +78,12 @@ func (m *migration) orderAfterMountTargets(services []*template.Resource, fileSy
 // fillMountCheck copies where the tasks run from the services, as far as they agree and it makes no cycle.
 func (m *migration) fillMountCheck(c *legacy.Custom, services []*template.Resource) {
 	check, id := template.NewMap(), m.newIDs[c.ID]
+	m.plan.note("If the mount check fails, the update rolls back before any task is touched. For a file system in another VPC " +
+		"or account, set MountCheck.Mode to Warn.")
+	if len(services) == 0 {
+		m.plan.note("%s has no MountCheck, because no service here runs it. Add the tasks' Subnets and SecurityGroups for a fuller check.", id)
+		return
+	}
 	for _, key := range []string{"Subnets", "SecurityGroups"} {
 		if value, obstacle := m.commonNetwork(c, services, key); obstacle != "" {
 			m.plan.note("%s has no MountCheck.%s, because %s. The mount check does without.", id, key, obstacle)
@@ -94,14 +95,9 @@ func (m *migration) fillMountCheck(c *legacy.Custom, services []*template.Resour
 		rewrite.Set(c.Definition, "MountCheck", check)
 		m.plan.change("%s takes its MountCheck from %s.", id, services[0].ID)
 	}
-	m.plan.note("If the mount check fails, the update rolls back before any task is touched. For a file system in another VPC " +
-		"or account, set MountCheck.Mode to Warn.")
 }
 
 func (m *migration) commonNetwork(c *legacy.Custom, services []*template.Resource, key string) (value *template.Node, obstacle string) {
-	if len(services) == 0 {
-		return nil, "no service here runs it"
-	}
 	for i, service := range services {
 		own := properties(service, "NetworkConfiguration", "AwsvpcConfiguration", key)
 		switch function, _ := properties(service, "TaskDefinition").Intrinsic(); {
@@ -124,11 +120,15 @@ func (m *migration) commonNetwork(c *legacy.Custom, services []*template.Resourc
 func (m *migration) planRollout(c *legacy.Custom, services []*template.Resource) {
 	id := m.newIDs[c.ID]
 	m.plan.keepsRevision = true
+	volumes := strings.Join(writtenVolumes(c.Definition), ", ")
+	if len(services) == 0 && volumes != "" {
+		m.plan.sharers = append(m.plan.sharers, "any service that runs "+id+" ("+volumes+")")
+	}
 	for _, service := range services {
 		m.plan.restart("%s replaces every task, to move to the revision that %s registers.", service.ID, id)
 		most, err := strconv.Atoi(properties(service, "DeploymentConfiguration", "MaximumPercent").String())
-		if volumes := writtenVolumes(c.Definition); len(volumes) > 0 && (err != nil || most > 100) {
-			m.plan.sharers = append(m.plan.sharers, service.ID+" ("+strings.Join(volumes, ", ")+")")
+		if volumes != "" && (err != nil || most > 100) {
+			m.plan.sharers = append(m.plan.sharers, service.ID+" ("+volumes+")")
 		}
 	}
 	for _, r := range m.Resources {

@@ -51,7 +51,7 @@ func (m *migration) installTimer(machine *cfnhup.Machine) *legacy.Refusal {
 	}
 	if obstacle != "" {
 		return legacy.Refuse(machine.Key, "Its cfn-hup daemon is not replaced by a timer, because %s. "+
-			"Do it by hand, after examples/ubuntu-container-instance.", obstacle)
+			"Do it by hand, after examples/ubuntu-instance.yaml.", obstacle)
 	}
 	settings := oneshotSettings
 	if umask := octal.FindStringSubmatch(mainSetting(machine.Confs[0], "umask").String()); umask != nil {
@@ -206,6 +206,8 @@ func startCommands(machine *cfnhup.Machine) (changes []cfnhup.Change, obsolete [
 // replaceStart removes the obsolete scripts and the services entries, and starts the timer in the config that writes it.
 func replaceStart(machine *cfnhup.Machine, home string, obsolete []cfnhup.Script) {
 	config, start := machine.Init.Get(home), template.NewScalar("systemctl daemon-reload && "+startTimer)
+	// cfn-init runs commands in the order of their names. The last is where the daemon had all that it needs.
+	slices.SortFunc(obsolete, func(a, b cfnhup.Script) int { return strings.Compare(b.Name, a.Name) })
 	reused := slices.IndexFunc(obsolete, func(s cfnhup.Script) bool {
 		return s.Config == home && config.Get("commands", s.Name, "test") == nil
 	})

@@ -10,7 +10,7 @@ import (
 // replaceWaiter orders whatever waited after the rules that forward to the group. removeUnused removes the waiter.
 func (m *migration) replaceWaiter(c *legacy.Custom) *legacy.Refusal {
 	group, graph := m.identify(c.TargetGroup), m.graph()
-	forwarders := m.forwarders(group)
+	forwarders, kit := m.forwarders(group), m.kitOf(c.Function)
 	type order struct {
 		*template.Resource
 		after []string
@@ -20,14 +20,14 @@ func (m *migration) replaceWaiter(c *legacy.Custom) *legacy.Refusal {
 	for _, r := range m.Resources {
 		waits := slices.Contains(dependsOn(r), c.ID)
 		usesGroup := r.Type == serviceType && m.names(valuesOf(properties(r, "LoadBalancers"), "TargetGroupArn"), group)
-		if !waits && !usesGroup {
+		if !waits && !usesGroup || m.isWaiter(r.ID) {
 			continue
 		}
 		// What the waiter came after, its dependants must still come after.
 		next := order{Resource: r}
 		if waits {
 			next.after = slices.DeleteFunc(dependsOn(c.Resource), func(id string) bool {
-				return m.Resource(id) == nil || slices.Contains(kitTypes, m.Resource(id).Type) || m.isWaiter(id)
+				return m.Resource(id) == nil || slices.Contains(kit, m.Resource(id)) || m.isWaiter(id)
 			})
 		}
 		if !m.attached[r.ID] {
@@ -52,7 +52,6 @@ func (m *migration) replaceWaiter(c *legacy.Custom) *legacy.Refusal {
 	if !c.CodeRead {
 		m.plan.note("The code behind %s is not in the template. It is assumed only to wait for %s to have a load balancer.", c.ID, group)
 	}
-	m.noteUnusedParameters(c)
 	return nil
 }
 

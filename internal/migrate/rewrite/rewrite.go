@@ -83,6 +83,11 @@ func valueOf(n *template.Node, key string, likely int) *template.Node {
 	return n.Get(key)
 }
 
+// HasCommentAbove reports whether a comment stands directly over a key. Removing the entry leaves it there.
+func HasCommentAbove(t *template.Template, key *template.Node) bool {
+	return text(t.Text).above(key.Offset) < key.Offset
+}
+
 // Set gives a draft's mapping an entry, in place of the one of that key or else at the end.
 func Set(mapping *template.Node, key string, value *template.Node) {
 	if i := slices.IndexFunc(mapping.Fields, func(f template.Field) bool { return f.Key.Text == key }); i >= 0 {

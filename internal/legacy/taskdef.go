@@ -121,7 +121,7 @@ func (r *respeller) value(n *template.Node, s *schema.Node, path string, optiona
 	switch function, argument := n.Intrinsic(); {
 	case function == "Fn::If" && len(argument.Items) == 3:
 		return r.branches(n, s, path, optional)
-	case function != "" && hasFixedKeys(s) && (function != "Ref" || argument.Text != "AWS::NoValue"):
+	case function != "" && hasFixedKeys(s) && !isNoValue(n):
 		return r.refuse(n, "%s comes from %s, so its keys cannot be respelt. Write it out and migrate again.", path, function)
 	case function != "":
 		return n
@@ -133,21 +133,30 @@ func (r *respeller) value(n *template.Node, s *schema.Node, path string, optiona
 		return r.refuse(n, "%s is not the %s that the ECS API takes, so only the function knows what it means. "+byHand, path, s.Type)
 	}
 	if optional && isEmpty(n) {
-		r.dropped = slices.DeleteFunc(r.dropped, func(inner string) bool { return strings.HasPrefix(inner, path+".") })
-		r.dropped = append(r.dropped, path)
-		return nil
+		return r.drop(path)
 	}
 	return n
+}
+
+// drop records that a value is left out, with all inside it, and returns nil.
+func (r *respeller) drop(path string) *template.Node {
+	r.dropped = append(slices.DeleteFunc(r.dropped, func(inner string) bool { return strings.HasPrefix(inner+".", path+".") }), path)
+	return nil
 }
 
 func (r *respeller) branches(call *template.Node, s *schema.Node, path string, optional bool) *template.Node {
 	field := call.Fields[0]
 	respelt, arguments := *call, *field.Value
 	arguments.Items = slices.Clone(arguments.Items)
+	// Without this one the SDK refuses the object around it, which stays for the other branch.
+	keepsEmpty := strings.HasSuffix(path, ".CredentialsParameter")
 	for i := 1; i <= 2; i++ {
-		if arguments.Items[i] = r.value(arguments.Items[i], s, path, optional); arguments.Items[i] == nil {
+		if arguments.Items[i] = r.value(arguments.Items[i], s, path, optional && !keepsEmpty); arguments.Items[i] == nil {
 			arguments.Items[i] = template.NewCall("Ref", template.NewScalar("AWS::NoValue"))
 		}
+	}
+	if optional && isNoValue(arguments.Items[1]) && isNoValue(arguments.Items[2]) {
+		return r.drop(path)
 	}
 	field.Value = &arguments
 	respelt.Fields = []template.Field{field}
@@ -216,5 +225,7 @@ func kindOf(s *schema.Node) template.Kind {
 		return template.Scalar
 	}
 }
+
+func isNoValue(n *template.Node) bool { return n.Get("Ref").String() == "AWS::NoValue" }
 
 func isEmpty(n *template.Node) bool { return n.Text == "" && len(n.Items)+len(n.Fields) == 0 }

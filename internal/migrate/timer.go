@@ -172,13 +172,16 @@ func addUnit(files *template.Node, after, name, text string) string {
 // startCommands finds what starts the daemon: scripts that do nothing else, and changes for the commands in all others.
 func startCommands(machine *cfnhup.Machine) (changes []cfnhup.Change, obsolete []cfnhup.Script) {
 	retarget := func(c cfnhup.Command, timerExists bool) {
+		name := slices.IndexFunc(c.Words, func(word cfnhup.Span) bool { return word.String() == "cfn-hup" || word.String() == serviceUnit })
 		switch {
+		// Between passes the service is inactive, so asking for its status would fail the script.
+		case timerExists && name > 0 && c.Program() == "systemctl":
+			changes = append(changes, cfnhup.Change{Span: c.Words[name], With: timerUnit})
+		case timerExists && name > 0 && c.Program() == "service" && c.Has("status"):
+			changes = append(changes, cfnhup.Change{Span: c.Span, With: "systemctl is-active " + timerUnit})
 		case !c.ControlsDaemon():
 		case !timerExists || c.Program() == "chkconfig" || c.Program() == "update-rc.d":
 			changes = append(changes, cfnhup.Change{Span: c.Span, With: "true"})
-		case c.Program() == "systemctl":
-			name := slices.IndexFunc(c.Words, func(word cfnhup.Span) bool { return strings.HasPrefix(word.String(), "cfn-hup") })
-			changes = append(changes, cfnhup.Change{Span: c.Words[name], With: timerUnit})
 		default:
 			changes = append(changes, cfnhup.Change{Span: c.Span, With: startTimer})
 		}
@@ -206,8 +209,8 @@ func startCommands(machine *cfnhup.Machine) (changes []cfnhup.Change, obsolete [
 // replaceStart removes the obsolete scripts and the services entries, and starts the timer in the config that writes it.
 func replaceStart(machine *cfnhup.Machine, home string, obsolete []cfnhup.Script) {
 	config, start := machine.Init.Get(home), template.NewScalar("systemctl daemon-reload && "+startTimer)
-	// cfn-init runs commands in the order of their names. The last is where the daemon had all that it needs.
-	slices.SortFunc(obsolete, func(a, b cfnhup.Script) int { return strings.Compare(b.Name, a.Name) })
+	// cfn-init runs commands in the order of their names. A later one may count on the start, so the first is reused.
+	slices.SortFunc(obsolete, func(a, b cfnhup.Script) int { return strings.Compare(a.Name, b.Name) })
 	reused := slices.IndexFunc(obsolete, func(s cfnhup.Script) bool {
 		return s.Config == home && config.Get("commands", s.Name, "test") == nil
 	})

@@ -45,8 +45,11 @@ func (m *migration) replaceWaiter(c *legacy.Custom) *legacy.Refusal {
 	}
 	m.plan.change("%s (%s) is removed.", c.ID, c.Type)
 	for _, next := range orders {
+		waited := slices.Contains(dependsOn(next.Resource), c.ID)
 		if added := reorder(next.Resource, c.ID, next.after); len(added) > 0 {
 			m.plan.change("%s now depends on %s.", next.ID, list(added))
+		} else if waited {
+			m.plan.change("%s needs nothing in place of its DependsOn on %s.", next.ID, c.ID)
 		}
 	}
 	if !c.CodeRead {

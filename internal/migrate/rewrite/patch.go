@@ -123,7 +123,8 @@ func (p *patcher) patchEntry(old, want entry) {
 
 // replace writes an entry's value anew. The comments in the old value go above the entry.
 func (p *patcher) replace(old entry, want *template.Node) {
-	start, with := old.value.Offset, ""
+	var with string
+	start := old.value.Offset
 	if old.flow {
 		with = p.flowValue(want, p.margin(old.start), p.startsLine(old.start))
 	} else {

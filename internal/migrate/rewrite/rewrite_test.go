@@ -249,7 +249,8 @@ func FuzzApply(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, seed uint64) {
 		s := &scribe{Rand: rand.New(rand.NewPCG(seed, 0)), json: seed%4 == 0}
-		head, body, tail := "Resources:\n  A: {Type: T}\r\nM:", "", "Z: 1 # end\r\n"
+		var body string
+		head, tail := "Resources:\n  A: {Type: T}\r\nM:", "Z: 1 # end\r\n"
 		if s.json {
 			head, body, tail = "{\r\n  \"Resources\": {\"A\": {\"Type\": \"T\"}},\n  \"M\": ", s.flow("  ", 4), ",\r\n  \"Z\": 1}"
 		} else {

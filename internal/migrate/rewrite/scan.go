@@ -152,11 +152,12 @@ func (t text) collectionEnd(n *template.Node, start int) int {
 		return end
 	}
 	for depth := 1; depth > 0 && end < len(t); end++ {
-		if t[end] == '#' {
+		switch t[end] {
+		case '#':
 			end = t.lineEnd(end)
-		} else if t[end] == '[' || t[end] == '{' {
+		case '[', '{':
 			depth++
-		} else if t[end] == ']' || t[end] == '}' {
+		case ']', '}':
 			depth--
 		}
 	}

@@ -35,6 +35,20 @@ func (h *history) planFaults(t *turn) {
 	t.losesWrites = h.oneIn(4)
 }
 
+// lateness is what CloudFormation adds to a callback's delay, which is only a lower bound. Most histories doze through
+// a wait in which nothing changes, or else such waits would take most of the campaign's time.
+func (h *history) lateness(t *turn, message string) time.Duration {
+	if t.repeats++; message != t.message {
+		t.message, t.repeats = message, 0
+	}
+	late := h.overhead
+	if h.dozes && t.repeats >= 4 {
+		late = max(late, min(h.Now().Sub(t.began)/3, 3*time.Minute))
+	}
+	t.latest = max(t.latest, late)
+	return late
+}
+
 // settings is the template whose time-outs an operation has.
 func (t *turn) settings() *stackTemplate {
 	if t.name == "DELETE" {
@@ -56,7 +70,7 @@ func (h *history) disturbBetweenChanges() {
 	case kind == 5:
 		p := h.pool(oneOf(h, live...).TargetGroupARN)
 		h.unroute(p)
-		h.change.ruleMissing = true
+		h.change.ruleless = p
 		h.change.mend = append(h.change.mend, func() { h.route(p) })
 	default:
 		h.deletePool(h.pool(oneOf(h, live...).TargetGroupARN))
@@ -154,5 +168,5 @@ func (h *history) mend() {
 	for _, f := range h.change.mend {
 		f()
 	}
-	h.change.mend, h.change.ruleMissing = nil, false
+	h.change.mend, h.change.ruleless = nil, nil
 }

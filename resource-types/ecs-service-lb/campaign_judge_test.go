@@ -24,6 +24,11 @@ const (
 	longestECSLag = 90 * time.Second
 )
 
+const excusedTooLate = "excused: undone too lately for any read to show it"
+
+// pagedCalls are made once for each page of tasks or resources. At two items a page, their number says nothing.
+var pagedCalls = []string{"ecs:ListTasks", "ecs:DescribeTasks", "ecs:DescribeContainerInstances", "cloudformation:ListStackResources"}
+
 func (h *history) require(holds bool, invariant int, format string, args ...any) {
 	if !holds && h.found == nil {
 		err := fmt.Errorf("invariant %d: %s", invariant, h.brief(fmt.Sprintf(format, args...)))
@@ -45,6 +50,8 @@ func without(list, others []sim.Entry) []sim.Entry {
 	return slices.DeleteFunc(slices.Clone(list), func(e sim.Entry) bool { return slices.Contains(others, e) })
 }
 
+func among(list, others []sim.Entry) []sim.Entry { return without(list, without(list, others)) }
+
 func (h *history) existing(list []sim.Entry) []sim.Entry {
 	return slices.DeleteFunc(slices.Clone(list), func(e sim.Entry) bool { return !h.exists(e) })
 }
@@ -54,8 +61,7 @@ func (h *history) wrongIn(list []sim.Entry, from, to *stackTemplate) string {
 	if lacking := h.existing(without(to.list(), list)); len(lacking) > 0 {
 		return fmt.Sprintf("lacks %v", lacking)
 	}
-	leaving := without(from.list(), to.list())
-	if left := h.existing(without(leaving, without(leaving, list))); len(left) > 0 {
+	if left := h.existing(among(without(from.list(), to.list()), list)); len(left) > 0 {
 		return fmt.Sprintf("still has %v", left)
 	}
 	return ""
@@ -64,7 +70,9 @@ func (h *history) wrongIn(list []sim.Entry, from, to *stackTemplate) string {
 // watchCall holds every call to the schema's permissions, and every write to invariant 2.
 func (h *history) watchCall(call sim.Call) error {
 	t := h.turn
-	t.calls++
+	if !h.Switches.ShortPages || !slices.Contains(pagedCalls, call.Action) {
+		t.calls++
+	}
 	handler := strings.ToLower(strings.Replace(t.name, "ROLLBACK", "UPDATE", 1))
 	h.require(slices.Contains(h.resource.Schema.Handlers[handler].Permissions, call.Action), 4, "%s may not call %s", handler, call.Action)
 	write, ok := call.Input.(*ecs.UpdateServiceInput)
@@ -84,7 +92,7 @@ func (h *history) watchCall(call sim.Call) error {
 
 // judgeInvocation compares the service before and after an invocation, between which nobody else acts.
 func (h *history) judgeInvocation(t *turn, before sim.ServiceState, response caller.Response) {
-	h.require(t.calls <= maxCalls || h.Switches.ShortPages, 5, "one invocation made %d calls", t.calls)
+	h.require(t.calls <= maxCalls, 5, "one invocation made %d calls", t.calls)
 	h.require(response.ErrorCode != "InternalFailure", 4, "%s", response.Message)
 	after := h.Service(h.service)
 	if after.Started == before.Started {
@@ -112,7 +120,10 @@ func (h *history) judgeInvocation(t *turn, before sim.ServiceState, response cal
 
 func (h *history) judgeDuration(t *turn) {
 	association, deployment := t.settings().timeouts()
-	limit := association + deployment + overtime + 2*h.overhead
+	if !t.forward() {
+		association = max(association, 5*time.Minute)
+	}
+	limit := association + deployment + overtime + 2*t.latest
 	var drain time.Duration
 	for _, p := range h.pools {
 		drain = max(drain, p.drain)
@@ -126,7 +137,11 @@ func (h *history) judge(t *turn) {
 	switch {
 	case t.forward() && t.succeeded():
 		fault := h.undelivered(t)
-		h.require(fault == "" || h.Now().Sub(h.lastDelivered) <= h.staleAge, 1, "%s succeeded, but %s", t.name, fault)
+		if fault != "" && h.Now().Sub(h.lastDelivered) <= h.staleAge {
+			h.tally[excusedTooLate]++
+			return
+		}
+		h.require(fault == "", 1, "%s succeeded, but %s", t.name, fault)
 		h.judgeDraining(t)
 		if c.obstacle == "" {
 			h.tally["templates that had to work"]++
@@ -135,10 +150,16 @@ func (h *history) judge(t *turn) {
 		h.require(c.obstacle != "" || h.trulyLate(t), 4, "%s failed: %s", t.name, t.last.Message)
 	case !t.succeeded():
 		// ECS takes no list that holds a group without a rule, so only the user can end this.
-		h.require(c.ruleMissing && h.wrongIn(state.LoadBalancers, t.from, t.to) != "", 3, "%s failed: %s", t.name, t.last.Message)
+		needsWrite := len(without(t.to.list(), state.LoadBalancers))+len(among(t.leaving(), state.LoadBalancers)) > 0
+		h.require(needsWrite && h.keepsRuleless(t), 3, "%s failed: %s", t.name, t.last.Message)
 		h.tally["excused: going back while a rule is deleted by hand"]++
 	default:
 		fault := h.wrongIn(state.LoadBalancers, t.from, t.to)
+		primary := state.Deployments[0]
+		if fault != "" && strings.Contains(primary.Reason, "rolling back") && h.Now().Sub(primary.Updated) <= h.staleAge {
+			h.tally[excusedTooLate]++
+			return
+		}
 		h.require(fault == "", 3, "after the %s the list %s", t.name, fault)
 		h.judgeDraining(t)
 	}
@@ -161,17 +182,40 @@ func (h *history) undelivered(t *turn) string {
 	return ""
 }
 
-// judgeDraining checks that no task is in a group that the stack deletes next, unless the operation's time ran out,
-// or it is a Delete with only an identifier that found no list to name the groups.
+// judgeDraining checks that no task is in a group that the stack deletes next.
 func (h *history) judgeDraining(t *turn) {
-	if _, timeout := t.settings().timeouts(); h.Now().Sub(t.began) >= timeout || t.onlyID && t.firstWrite.IsZero() {
-		return
-	}
+	_, timeout := t.settings().timeouts()
 	for _, e := range t.from.list() {
-		stays := slices.ContainsFunc(t.to.list(), func(kept sim.Entry) bool { return kept.TargetGroupARN == e.TargetGroupARN })
-		h.require(stays || h.TargetGroup(e.TargetGroupARN).Count(h.service, "") == 0, 1,
-			"%s ended with tasks still in %s", t.name, e.TargetGroupARN)
+		switch {
+		case t.to.has(e.TargetGroupARN) || h.TargetGroup(e.TargetGroupARN).Count(h.service, "") == 0:
+		case h.Now().Sub(t.began) >= timeout+h.pool(e.TargetGroupARN).drain:
+			h.tally["excused: tasks that did not drain in time"]++
+		case t.onlyID && t.firstWrite.IsZero():
+			h.tally["excused: tasks in a group that neither the request nor the service names"]++
+		case !t.forward() && h.cannotDeploy():
+			h.tally["excused: tasks that ECS cannot replace"]++
+		default:
+			h.require(false, 1, "%s ended with tasks still in %s", t.name, e.TargetGroupARN)
+		}
 	}
+}
+
+// cannotDeploy reports whether a deployment is unfinished, and is kept so by something that no handler can mend.
+func (h *history) cannotDeploy() bool {
+	return h.Service(h.service).Deployments[0].Rollout != "COMPLETED" && (h.change.ecsMayUndo || h.tasksPinned())
+}
+
+func (h *history) tasksPinned() bool {
+	return h.Switches.DeletedGroupPinsTasks && slices.ContainsFunc(h.Service(h.service).Deployments, func(d sim.DeploymentState) bool {
+		return len(h.existing(d.LoadBalancers)) < len(d.LoadBalancers)
+	})
+}
+
+// keepsRuleless reports whether the list that an operation must write holds a group whose rule was deleted by hand.
+func (h *history) keepsRuleless(t *turn) bool {
+	p := h.change.ruleless
+	list := append(without(h.Service(h.service).LoadBalancers, t.leaving()), t.to.list()...)
+	return p != nil && slices.ContainsFunc(list, func(e sim.Entry) bool { return e.TargetGroupARN == p.arn })
 }
 
 // judgeAtRest checks, long after a change, that ECS has not undone it behind a green stack.
@@ -203,13 +247,11 @@ func (h *history) noteObstacles(t *turn) {
 		}
 	}
 	switch live := state.LoadBalancers; {
-	case c.ruleMissing:
+	case h.keepsRuleless(t):
 		c.obstacle = "a deleted rule"
 	case t.name == "UPDATE" && len(live) == 0:
 		c.obstacle = "a stripped list"
-	case h.Switches.DeletedGroupPinsTasks && slices.ContainsFunc(state.Deployments, func(d sim.DeploymentState) bool {
-		return len(h.existing(d.LoadBalancers)) < len(d.LoadBalancers)
-	}):
+	case h.tasksPinned():
 		c.obstacle = "tasks that ECS never stops"
 	}
 	h.noteCrowding(t)

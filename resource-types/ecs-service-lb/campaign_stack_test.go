@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	cfntypes "github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
@@ -23,7 +22,7 @@ type stackChange struct {
 	obstacle    string // why its template may rightly fail
 	ecsMayUndo  bool   // a deployment was made to fail, whatever its list
 	overwritten bool   // another writer replaced the whole list
-	ruleMissing bool   // a rule that was deleted by hand is not back yet
+	ruleless    *pool  // its rule was deleted by hand, and is not back yet
 }
 
 // A turn is one operation of the attachment.
@@ -42,9 +41,14 @@ type turn struct {
 	writes     int // that started a deployment
 	identified bool
 	last       caller.Response
+	message    string        // of the last invocation
+	repeats    int           // of that message
+	latest     time.Duration // the most that a callback has been late
 }
 
 func (t *turn) forward() bool { return t.name == "CREATE" || t.name == "UPDATE" }
+
+func (t *turn) leaving() []sim.Entry { return without(t.from.list(), t.to.list()) }
 
 // updateStack plays one update, as CloudFormation would: the attachment runs beside the rules, then the stack rolls
 // back or not, and cleans up.
@@ -140,16 +144,18 @@ func (h *history) detach(from *stackTemplate) {
 
 // goBack runs a rollback or a Delete. If it is abandoned, or rightly fails, the user mends the cause and has it run again.
 func (h *history) goBack(plan turn) {
-	t := plan
-	if h.oneIn(8) {
-		t.abandonAt = 1 + h.random.IntN(6)
-	}
-	if h.run(&t); t.last.Status == caller.InProgress || !t.succeeded() && h.found == nil {
+	for h.found == nil {
+		t := plan
+		if h.oneIn(8) {
+			t.abandonAt = 1 + h.random.IntN(6)
+		}
+		if h.run(&t); t.succeeded() {
+			return
+		}
 		if t.last.Status == caller.Failed {
 			h.mend()
 		}
 		h.Advance(time.Second + h.upTo(time.Minute))
-		h.run(&plan)
 	}
 }
 
@@ -162,7 +168,7 @@ func (h *history) cleanUp(left *stackTemplate) {
 	h.awaitRules()
 	for _, e := range left.list() {
 		p := h.pool(e.TargetGroupARN)
-		if p.inStack && !slices.ContainsFunc(h.deployed.list(), func(kept sim.Entry) bool { return kept.TargetGroupARN == p.arn }) {
+		if p.inStack && !h.deployed.has(p.arn) {
 			h.deletePool(p)
 		}
 	}
@@ -236,7 +242,7 @@ func (h *history) operate(t *turn) {
 		if lost {
 			h.Advance(replayDelay)
 		} else {
-			h.Advance(response.Delay() + h.overhead)
+			h.Advance(max(response.Delay(), time.Second) + h.lateness(t, response.Message)) // a failure that is retried names no delay
 		}
 		h.judgeDuration(t)
 	}

@@ -37,6 +37,10 @@ func (t *stackTemplate) list() []sim.Entry {
 	return t.entries
 }
 
+func (t *stackTemplate) has(group string) bool {
+	return slices.ContainsFunc(t.list(), func(e sim.Entry) bool { return e.TargetGroupARN == group })
+}
+
 func (t *stackTemplate) timeouts() (association, deployment time.Duration) {
 	return cmp.Or(t.associationTimeout, 1200*time.Second), cmp.Or(t.deploymentTimeout, 1800*time.Second)
 }

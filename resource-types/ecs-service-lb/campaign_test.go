@@ -38,7 +38,8 @@ type history struct {
 	typed    bool
 	byARN    bool // the template names the cluster and the service by ARN
 	staleAge time.Duration
-	overhead time.Duration // what CloudFormation adds to a callback's delay, which is only a lower bound
+	overhead time.Duration // the least that callbacks are late
+	dozes    bool
 
 	vpc, listener, cluster, service, stack string
 	targetType                             elbtypes.TargetTypeEnum
@@ -71,7 +72,7 @@ func (h *history) buildWorld(seed uint64) {
 	h.AWS = sim.New(config)
 	h.began, h.resource = h.Now(), servicelb.New(h.AWS)
 	h.typed, h.byARN, h.staleAge = h.oneIn(4), h.oneIn(2), oneOf(h, 0, time.Second, maxStaleAge, maxStaleAge)
-	h.overhead = oneOf[time.Duration](h, 0, 1, 1, 8, 20, 45) * time.Second
+	h.overhead, h.dozes = oneOf[time.Duration](h, 0, 1, 1, 8, 20, 45)*time.Second, !h.oneIn(8)
 	h.OnCall(h.watchCall)
 	h.stack = h.PutStack(sim.StackSpec{Name: "shop", Status: "CREATE_COMPLETE"})
 

@@ -19,6 +19,8 @@ const (
 	settleTime = 5 * time.Second
 	// lastLook is how long past a time-out a failing call is retried, so that the time-out can be explained.
 	lastLook = time.Minute
+	// leastWayBack is time for the stack to restore a rule, and for ECS to learn of it.
+	leastWayBack = 5 * time.Minute
 )
 
 // progress is an operation's state. Callback contexts in flight outlive a release: add fields, and change none.
@@ -36,6 +38,7 @@ type progress struct {
 	Deployment string    `json:"deployment,omitempty"`
 	Created    time.Time `json:"created,omitzero"` // of Deployment, by ECS's clock
 	Astray     time.Time `json:"astray,omitzero"`  // since when a complete deployment's tasks have not been where they should
+	Drained    time.Time `json:"drained,omitzero"` // since when no target in a group that is left has been one of the service's
 	Undone     int       `json:"undone,omitempty"` // how often ECS has undone our write
 
 	Outlives     bool `json:"outlives,omitempty"`     // the service stays once this Delete is done
@@ -99,8 +102,7 @@ func (c *change) step(ctx context.Context) (event provider.Event, err error) {
 	}
 	switch {
 	case c.Due && c.written():
-		c.pin()
-		return c.follow(ctx)
+		return c.afterWrite(ctx, c.follow)
 	case c.Due:
 		return c.write(ctx)
 	case c.listIsRight() || c.stripped():
@@ -146,12 +148,9 @@ func (c *change) withoutWrite(ctx context.Context) (provider.Event, error) {
 		return c.follow(ctx)
 	}
 	// Nothing to undo, though ECS may still be draining tasks from a group that the stack deletes next.
-	draining, err := c.draining(ctx)
-	switch {
-	case err != nil:
-		return provider.Event{}, err
-	case draining > 0:
-		return c.awaitDraining(ctx, draining)
+	switch draining, err := c.draining(ctx); {
+	case draining || err != nil:
+		return c.awaitDraining(ctx, err)
 	case c.request.Action == provider.Delete && len(liveEntries(c.service)) == 0:
 		return provider.Event{}, c.noEntries()
 	}
@@ -201,6 +200,15 @@ func (c *change) settled() bool { return c.age() > settleTime }
 
 func (c *change) settle() (provider.Event, error) {
 	return provider.Again(settleTime-c.age()+time.Millisecond, "Reading the service again, since ECS may answer with older state"), nil
+}
+
+// associationTimeout has a floor going back: a time-out chosen to fail early must not wedge the stack.
+func (c *change) associationTimeout() time.Duration {
+	timeout := time.Duration(c.AssociationTimeoutSeconds) * time.Second
+	if c.goingBack() {
+		return max(timeout, leastWayBack)
+	}
+	return timeout
 }
 
 // deadline is when the operation must end, as far as is known so far.

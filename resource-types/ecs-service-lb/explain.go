@@ -52,6 +52,9 @@ func (c *change) unforwarded(
 }
 
 func (c *change) associationTimedOut() string {
+	if seconds := int(c.associationTimeout().Seconds()); seconds > c.AssociationTimeoutSeconds {
+		return fmt.Sprintf("%d s have passed.", seconds)
+	}
 	return fmt.Sprintf("AssociationTimeoutSeconds (%d) have passed.", c.AssociationTimeoutSeconds)
 }
 

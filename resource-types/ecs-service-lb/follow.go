@@ -3,11 +3,9 @@ package servicelb
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
 
 	"example.com/cfn-ecs/internal/observe"
 	"example.com/cfn-ecs/internal/provider"
@@ -22,13 +20,17 @@ const (
 	maxRewrites = 2
 )
 
-// pin makes the PRIMARY deployment the one to follow.
-func (c *change) pin() {
+// afterWrite makes the PRIMARY deployment the one to follow, and goes on to next unless that write was the last try.
+func (c *change) afterWrite(ctx context.Context, next func(context.Context) (provider.Event, error)) (provider.Event, error) {
 	primary := observe.Primary(c.service)
 	c.Deployment, c.Created = aws.ToString(primary.Id), aws.ToTime(primary.CreatedAt)
 	if c.Following.IsZero() {
 		c.Following = c.request.Now
 	}
+	if c.Undone > 0 && (c.Undone >= maxRewrites || !c.request.Now.Before(c.deadline())) {
+		return c.giveUp("ECS keeps undoing this change; it was sent once more, and not followed.")
+	}
+	return next(ctx)
 }
 
 // follow judges the deployment, then the targets, then draining. A stable service with a matching list is not yet a success.
@@ -57,12 +59,8 @@ func (c *change) follow(ctx context.Context) (provider.Event, error) {
 		return c.wait(ctx, c.healthPace(), "Waiting for healthy targets in "+names(census.lacking.groups()))
 	}
 
-	draining, err := c.draining(ctx)
-	switch {
-	case err != nil:
-		return provider.Event{}, err
-	case draining > 0:
-		return c.awaitDraining(ctx, draining)
+	if draining, err := c.draining(ctx); draining || err != nil {
+		return c.awaitDraining(ctx, err)
 	}
 	return c.done()
 }
@@ -97,50 +95,6 @@ func (c *change) census(ctx context.Context) (census, error) {
 	return result, nil
 }
 
-// draining counts the service's targets in the groups that it is leaving. The stack may delete those next, and ECS
-// stalls on a group that is deleted under its tasks.
-func (c *change) draining(ctx context.Context) (int, error) {
-	var tasks []observe.Task
-	count, listed, staying := 0, false, c.desired.plus(liveEntries(c.service)).groups()
-	for _, e := range c.leaving().where(func(e entry) bool { return !slices.Contains(staying, e.Group) }) {
-		targets, err := c.see.Targets(ctx, e.Group)
-		if err == nil && len(targets) > 0 && !listed {
-			tasks, err = c.unstoppedTasks(ctx)
-			listed = true
-		}
-		if err != nil {
-			return 0, err
-		}
-		for _, task := range tasks {
-			if _, registered := targets.Of(task, e.item()); registered {
-				count++
-			}
-		}
-	}
-	return count, nil
-}
-
-// unstoppedTasks lists running tasks first, so that one which begins to stop between the two lists is in the second.
-func (c *change) unstoppedTasks(ctx context.Context) ([]observe.Task, error) {
-	tasks, err := c.see.Tasks(ctx, c.service, types.DesiredStatusRunning)
-	if err != nil {
-		return nil, err
-	}
-	stopping, err := c.see.Tasks(ctx, c.service, types.DesiredStatusStopped)
-	// A stopped task's address may be another's by now.
-	return append(tasks, slices.DeleteFunc(stopping, func(t observe.Task) bool { return aws.ToString(t.LastStatus) == "STOPPED" })...), err
-}
-
-func (c *change) awaitDraining(ctx context.Context, targets int) (provider.Event, error) {
-	if late, err := c.late(ctx); err != nil {
-		return provider.Event{}, err
-	} else if late {
-		// What the template asks for is in place and serving; failing would only take it away.
-		return c.giveUp(fmt.Sprintf("%d of the service's targets are still in groups that it has left.", targets))
-	}
-	return provider.Again(c.untilDeadline(c.drainingPace(ctx)), "Waiting for tasks to drain from %s", names(c.leaving().groups())), nil
-}
-
 func (c *change) awaitDeployment(ctx context.Context) (provider.Event, error) {
 	if c.request.Action == provider.Delete && !c.Outlives && c.stalled() {
 		// A stack's teardown takes mount targets, routes and secrets first, so the new tasks may never start.
@@ -159,7 +113,7 @@ func (c *change) awaitDeployment(ctx context.Context) (provider.Event, error) {
 // stalled reports whether the deployment's tasks fail, or find no place to run.
 func (c *change) stalled() bool {
 	primary := observe.Primary(c.service)
-	unplaced := primary.RunningCount+primary.PendingCount == 0 && c.request.Now.Sub(c.Following) > placementTime
+	unplaced := primary.RunningCount+primary.PendingCount == 0 && c.request.Now.Sub(aws.ToTime(primary.CreatedAt)) > placementTime
 	return primary.FailedTasks > 0 || unplaced && c.service.DesiredCount > 0
 }
 
@@ -192,9 +146,8 @@ func (c *change) untilDeadline(pace time.Duration) time.Duration {
 
 // setback deals with a deployment that failed, or that ECS or another writer undid.
 func (c *change) setback(ctx context.Context, outcome outcome, why string) (provider.Event, error) {
-	changes := len(c.leaving())+len(c.desired.minus(c.previous)) > 0
 	switch {
-	case !c.Due && changes:
+	case !c.Due:
 		// An earlier attempt left the list right and the tasks wrong.
 		c.Forced = true
 	case !c.goingBack():

@@ -30,10 +30,6 @@ func readSettings(m provider.Model) (s settings, err error) {
 	return s, all.Decode(&s)
 }
 
-func (s settings) associationTimeout() time.Duration {
-	return time.Duration(s.AssociationTimeoutSeconds) * time.Second
-}
-
 func (s settings) deploymentTimeout() time.Duration {
 	return time.Duration(s.DeploymentTimeoutSeconds) * time.Second
 }

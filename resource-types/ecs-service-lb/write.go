@@ -158,11 +158,7 @@ func (c *change) update(ctx context.Context, list entries) (provider.Event, erro
 		c.service = out.Service // unlike a read, it cannot be stale
 	}
 	c.request.Log.Info("changed the service's target groups", "groups", list.groups())
-	c.pin()
-	if c.Undone > 0 && (c.Undone >= maxRewrites || !c.request.Now.Before(c.deadline())) {
-		return c.giveUp("ECS keeps undoing this change; it was sent once more, and not followed.")
-	}
-	return c.awaitDeployment(ctx)
+	return c.afterWrite(ctx, c.awaitDeployment)
 }
 
 // refusedByECS waits out the refusals that only mean that ECS is behind ELB or IAM. Such a wait is never hopeless.

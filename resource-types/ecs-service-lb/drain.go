@@ -1,0 +1,94 @@
+package servicelb
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
+
+	"example.com/cfn-ecs/internal/awserr"
+	"example.com/cfn-ecs/internal/observe"
+	"example.com/cfn-ecs/internal/provider"
+)
+
+// draining reports whether the service has targets in a group that it is leaving. The stack may delete that next, and
+// ECS stalls on a group that is deleted under its tasks.
+func (c *change) draining(ctx context.Context) (bool, error) {
+	occupied := map[entry]observe.Targets{}
+	staying := c.desired.plus(liveEntries(c.service)).groups()
+	for _, e := range c.leaving().where(func(e entry) bool { return !slices.Contains(staying, e.Group) }) {
+		targets, err := c.see.Targets(ctx, e.Group)
+		if err != nil {
+			return false, err
+		}
+		if len(targets) > 0 {
+			occupied[e] = targets
+		}
+	}
+	if len(occupied) == 0 {
+		return false, nil
+	}
+	registered := func(task observe.Task) bool {
+		for e, targets := range occupied {
+			if holds(targets, task, e) {
+				return true
+			}
+		}
+		return false
+	}
+	// Running tasks come first: one that begins to stop between the lists is in the second, and a crashing service's
+	// stopped tasks are many.
+	for _, status := range []types.DesiredStatus{types.DesiredStatusRunning, types.DesiredStatusStopped} {
+		tasks, err := c.see.Tasks(ctx, c.service, status)
+		if err != nil {
+			return false, err
+		}
+		if slices.ContainsFunc(tasks, registered) {
+			c.Drained = time.Time{}
+			return true, nil
+		}
+	}
+	// The targets seem to be another service's, but a task that has just begun to stop may be in neither list.
+	if c.Drained.IsZero() {
+		c.Drained = c.request.Now
+	}
+	return c.request.Now.Sub(c.Drained) <= settleTime, nil
+}
+
+// holds reports whether a group has a task as a target, by the entry or by an earlier template's, on another port.
+func holds(targets observe.Targets, task observe.Task, e entry) bool {
+	if aws.ToString(task.LastStatus) == "STOPPED" {
+		return false // its address may be another's by now
+	}
+	possible := entries{e}
+	for _, container := range task.Containers {
+		for _, binding := range container.NetworkBindings {
+			possible = append(possible, entry{Container: aws.ToString(container.Name), Port: aws.ToInt32(binding.ContainerPort)})
+		}
+	}
+	if slices.ContainsFunc(task.Attachments, func(a types.Attachment) bool { return aws.ToString(a.Type) == "ElasticNetworkInterface" }) {
+		for _, target := range targets { // every port of the address is the task's
+			possible = possible.plus(entries{{Port: target.Port}})
+		}
+	}
+	return slices.ContainsFunc(possible, func(e entry) bool { _, found := targets.Of(task, e.item()); return found })
+}
+
+// awaitDraining goes on from a look that found targets draining, or that failed with lookErr. Running out of time is no
+// failure either way: what the template asks for is in place, and failing would only take it away.
+func (c *change) awaitDraining(ctx context.Context, lookErr error) (provider.Event, error) {
+	if lookErr != nil && !awserr.Transient(lookErr) {
+		return provider.Event{}, lookErr
+	}
+	switch late, err := c.late(ctx); {
+	case err != nil:
+		return provider.Event{}, err
+	case late:
+		return c.giveUp("The service may still have targets in groups that it has left.")
+	case lookErr != nil:
+		return provider.Event{}, lookErr
+	}
+	return provider.Again(c.untilDeadline(c.drainingPace(ctx)), "Waiting for tasks to drain from %s", names(c.leaving().groups())), nil
+}

@@ -41,12 +41,20 @@ func lookUpELB[T resource](t *table[T], arns []string, asOf instant, missing fun
 	})
 }
 
+// noSuchGroup is ELB's answer to an ARN that it does not know. One that could never name a group here is invalid instead.
+func (a *AWS) noSuchGroup(arn string) error {
+	if !strings.HasPrefix(arn, a.arn(elbService, "targetgroup/")) {
+		return validationError("'%s' is not a valid target group ARN", arn)
+	}
+	return targetGroupNotFound(arn)
+}
+
 // DescribeTargetGroups is ELB's call, by ARN or by load balancer.
 func (a *AWS) DescribeTargetGroups(
 	ctx context.Context, in *elb.DescribeTargetGroupsInput, _ ...func(*elb.Options),
 ) (*elb.DescribeTargetGroupsOutput, error) {
 	return serve(ctx, a, elbRequest("DescribeTargetGroups", in), func(asOf instant) (*elb.DescribeTargetGroupsOutput, error) {
-		groups, err := lookUpELB(&a.targetGroups, in.TargetGroupArns, asOf, targetGroupNotFound)
+		groups, err := lookUpELB(&a.targetGroups, in.TargetGroupArns, asOf, a.noSuchGroup)
 		if err != nil {
 			return nil, err
 		}
@@ -100,7 +108,7 @@ func (a *AWS) DescribeTargetGroupAttributes(
 ) (*elb.DescribeTargetGroupAttributesOutput, error) {
 	r := elbRequest("DescribeTargetGroupAttributes", in)
 	return serve(ctx, a, r, func(asOf instant) (*elb.DescribeTargetGroupAttributesOutput, error) {
-		groups, err := lookUpELB(&a.targetGroups, []string{aws.ToString(in.TargetGroupArn)}, asOf, targetGroupNotFound)
+		groups, err := lookUpELB(&a.targetGroups, []string{aws.ToString(in.TargetGroupArn)}, asOf, a.noSuchGroup)
 		if err != nil {
 			return nil, err
 		}
@@ -116,7 +124,7 @@ func (a *AWS) DescribeTargetHealth(
 	ctx context.Context, in *elb.DescribeTargetHealthInput, _ ...func(*elb.Options),
 ) (*elb.DescribeTargetHealthOutput, error) {
 	return serve(ctx, a, elbRequest("DescribeTargetHealth", in), func(asOf instant) (*elb.DescribeTargetHealthOutput, error) {
-		groups, err := lookUpELB(&a.targetGroups, []string{aws.ToString(in.TargetGroupArn)}, asOf, targetGroupNotFound)
+		groups, err := lookUpELB(&a.targetGroups, []string{aws.ToString(in.TargetGroupArn)}, asOf, a.noSuchGroup)
 		if err != nil {
 			return nil, err
 		}

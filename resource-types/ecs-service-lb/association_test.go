@@ -29,6 +29,54 @@ func TestWaitsWhileTheStackBuildsTheRule(t *testing.T) {
 	}
 }
 
+func TestStartsTogetherWithTheLoadBalancerAndItsListener(t *testing.T) {
+	inShop(t, func(t *testing.T, s *shop) {
+		const balancerType = "AWS::ElasticLoadBalancingV2::LoadBalancer"
+		blue := s.group("Blue")
+		s.startWork("NewBalancer", balancerType)
+		balancer := s.id(s.CreateLoadBalancer(sim.LoadBalancerSpec{Subnets: s.subnets, SecurityGroups: []string{s.front}}))
+		s.After(3*time.Minute, func() { s.record("NewBalancer", balancerType, balancer) })
+		s.After(3*time.Minute+20*time.Second, func() { // the stack is idle in between
+			s.record("NewListener", listenerType, s.id(s.CreateListener(sim.ListenerSpec{LoadBalancer: balancer, Port: 80, Actions: sim.Forward(blue)})))
+		})
+		s.succeeds(s.Do(provider.Create, attachment(blue)))
+		s.serves(blue)
+		require.Equal(t, 1, s.writes())
+	})
+}
+
+func TestAShortTimeoutDoesNotFailARollback(t *testing.T) {
+	inShop(t, func(t *testing.T, s *shop) {
+		blue, green := s.attached("Blue"), s.routed("Green")
+		old := with(attachment(blue), "AssociationTimeoutSeconds", 30)
+		s.succeeds(s.Update(old, attachment(green)))
+		require.NoError(t, s.DeleteRule(s.rules["BlueRule"]))
+		s.startWork("BlueRule", ruleType)
+		s.fails(s.RollBack(attachment(green), old), provider.NotStabilized, "Target group Blue", "300 s have passed")
+
+		s.After(2*time.Minute, func() { s.rule("BlueRule", sim.Forward(blue)) })
+		s.succeeds(s.RollBack(attachment(green), old))
+		s.serves(blue)
+	})
+}
+
+func TestAnARNThatNamesNoGroupHereIsRefusedAndRollsBack(t *testing.T) {
+	inShop(t, func(_ *testing.T, s *shop) {
+		blue := s.routed("Blue")
+		wrong := []string{s.balancer, strings.Replace(blue, s.Account(), "999999999999", 1), strings.Replace(blue, s.Region(), "eu-west-1", 1)}
+		for _, arn := range wrong {
+			s.fails(s.Do(provider.Create, attachment(arn)), provider.InvalidRequest, "Give the ARN of a group in this account and Region")
+			s.fails(s.Do(provider.Delete, attachment(arn)), provider.NotFound)
+		}
+		s.succeeds(s.Do(provider.Create, attachment(blue)))
+		for _, arn := range wrong {
+			s.fails(s.Update(attachment(blue), attachment(arn)), provider.InvalidRequest, "Give the ARN of a group in this account and Region")
+			s.succeeds(s.RollBack(attachment(arn), attachment(blue)))
+			s.serves(blue)
+		}
+	})
+}
+
 func TestAMiswiredRuleFailsWithinTwoMinutes(t *testing.T) {
 	inShop(t, func(t *testing.T, s *shop) {
 		blue, other := s.group("Blue"), s.group("Other")

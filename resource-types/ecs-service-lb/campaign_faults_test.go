@@ -25,7 +25,7 @@ type foreignEntry struct {
 // planFaults decides how calls and invocations fail in an operation. Stale reads last; the rest stop.
 func (h *history) planFaults(t *turn) {
 	rate := func() float64 { return oneOf(h, 0, 0, 0.05, 0.2, 0.2, 0.6, 1) }
-	t.faults = sim.Faults{StaleReads: oneOf(h, 0, 0.3, 0.8), StaleAge: h.staleAge}
+	t.faults = sim.Faults{StaleReads: oneOf(h, 0, 0.3, 0.8, 1), StaleAge: h.staleAge}
 	association, deployment := t.settings().timeouts()
 	if h.oneIn(3) || min(association, deployment) < 2*longestFaults {
 		return

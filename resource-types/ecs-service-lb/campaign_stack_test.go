@@ -35,6 +35,7 @@ type turn struct {
 	faults                       sim.Faults
 	replays                      int  // one invocation in this many loses its answer, if not 0
 	abandonAt                    int  // the invocation after which the caller stops, if not 0
+	abandonsWrite                bool // the caller stops as soon as a write is made, so that the rollback's reads may not show it
 	losesWrites                  bool // every reply to UpdateService is lost while the faults last
 
 	calls      int // of this invocation
@@ -78,6 +79,7 @@ func (h *history) updateStack() {
 	if h.oneIn(5) {
 		t.abandonAt = 1 + h.random.IntN(oneOf(h, 3, 8, 30))
 	}
+	t.abandonsWrite = old != nil && h.oneIn(4)
 	h.run(t)
 	if t.last.Status == caller.Success && !h.oneIn(8) { // else another resource fails
 		h.deployed = next
@@ -90,7 +92,7 @@ func (h *history) updateStack() {
 }
 
 func (h *history) rollBack(attempt *turn) {
-	h.Advance(time.Second + h.upTo(10*time.Second))
+	h.Advance(h.upTo(oneOf(h, time.Second, time.Second, 10*time.Second)))
 	h.awaitRules()
 	h.say("=== rollback")
 	h.setStack("UPDATE_ROLLBACK_IN_PROGRESS", attempt.from, "")
@@ -235,7 +237,7 @@ func (h *history) operate(t *turn) {
 			t.last, outcome = response, cmp.Or(response.ErrorCode, response.Status)
 			break
 		}
-		if n == t.abandonAt {
+		if n == t.abandonAt || t.abandonsWrite && t.writes > 0 {
 			h.say("%s is abandoned", t.name)
 			break
 		}

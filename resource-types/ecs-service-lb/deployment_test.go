@@ -94,6 +94,18 @@ func TestRetryingAFailedUpdateDeploysAgain(t *testing.T) {
 	}
 }
 
+func TestAChangeOfSettingsMendsAFailedDeployment(t *testing.T) {
+	inShop(t, func(t *testing.T, s *shop) {
+		blue := s.attached("Blue")
+		s.SetApp("web", sim.App{CrashAfter: time.Second})
+		require.NoError(t, s.Redeploy(s.service))
+		s.Advance(time.Hour)
+		s.SetApp("web", sim.App{})
+		s.succeeds(s.Update(attachment(blue), with(attachment(blue), "FailFast", false)))
+		s.serves(blue)
+	}, func(_ *shop, spec *sim.ServiceSpec) { spec.CircuitBreaker = true })
+}
+
 func TestAnAlarmRollbackNamesTheAlarm(t *testing.T) {
 	inShop(t, func(_ *testing.T, s *shop) {
 		s.After(20*time.Second, func() { s.RaiseAlarm("errors") })
@@ -195,15 +207,20 @@ func TestReplayingEveryInvocationWritesOnce(t *testing.T) {
 
 func TestALostReplyIsFollowedNotRepeated(t *testing.T) {
 	inShop(t, func(t *testing.T, s *shop) {
-		s.OnCall(func(call sim.Call) error {
-			if call.Action == "ecs:UpdateService" {
-				return sim.ErrLoseReply
-			}
-			return nil
-		})
+		s.loseReplies("ecs:UpdateService")
 		s.serves(s.attached("Blue"))
 		require.Equal(t, 1, s.writes())
 	})
+}
+
+func TestLostRepliesDoNotProlongAFightWithTheCircuitBreaker(t *testing.T) {
+	inShop(t, func(t *testing.T, s *shop) {
+		blue := s.attached("Blue")
+		s.SetApp("web", sim.App{CrashAfter: time.Second})
+		s.loseReplies("ecs:UpdateService")
+		s.succeeds(s.Do(provider.Delete, attachment(blue)))
+		require.Equal(t, 1+3, s.writes())
+	}, withBreaker)
 }
 
 // Operations outlive an upgrade of the type, so this context must open in every later release.

@@ -223,6 +223,15 @@ func (s *shop) hasLeft(group string) {
 	require.Zero(s.t, s.TargetGroup(group).Count(s.service, ""))
 }
 
+func (s *shop) loseReplies(action string) {
+	s.OnCall(func(call sim.Call) error {
+		if call.Action == action {
+			return sim.ErrLoseReply
+		}
+		return nil
+	})
+}
+
 func (s *shop) writes() (n int) {
 	for _, call := range s.Calls {
 		if call == "ecs:UpdateService" {

@@ -89,8 +89,6 @@ func describePermission(p Permission) types.IpPermission {
 	switch {
 	case p.Group != "":
 		out.UserIdGroupPairs = []types.UserIdGroupPair{{GroupId: new(p.Group)}}
-	case p.PrefixList != "":
-		out.PrefixListIds = []types.PrefixListId{{PrefixListId: new(p.PrefixList)}}
 	case strings.Contains(p.CIDR, ":"):
 		out.Ipv6Ranges = []types.Ipv6Range{{CidrIpv6: new(p.CIDR)}}
 	default:

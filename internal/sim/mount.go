@@ -6,7 +6,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
@@ -17,7 +16,6 @@ const nfsPort = 2049
 // A MountFailure is a task that could not mount one of its EFS volumes.
 type MountFailure struct {
 	Service string // its ARN
-	At      time.Time
 	Reason  string // the task's stopped reason
 }
 

@@ -14,7 +14,6 @@ type Permission struct {
 	FromPort, ToPort int32
 	CIDR             string
 	Group            string
-	PrefixList       string // taken to hold every address
 }
 
 // AllEgress is the rule that a new security group has.

@@ -100,7 +100,7 @@ func (a *AWS) startTask(t *task) {
 	}
 	defer a.publish(s)
 	if reason := a.mountVolumes(t); reason != "" {
-		a.mountFailures = append(a.mountFailures, MountFailure{Service: s.id, At: a.Now(), Reason: reason})
+		a.mountFailures = append(a.mountFailures, MountFailure{Service: s.id, Reason: reason})
 		a.failTask(t, types.TaskStopCodeTaskFailedToStart, reason)
 		a.throttleLaunches(s, t.deployment)
 		return

@@ -94,6 +94,11 @@ func (h *history) watchCall(call sim.Call) error {
 func (h *history) judgeInvocation(t *turn, before sim.ServiceState, response caller.Response) {
 	h.require(t.calls <= maxCalls, 5, "one invocation made %d calls", t.calls)
 	h.require(response.ErrorCode != "InternalFailure", 4, "%s", response.Message)
+	if t.name == "CREATE" && !t.identified && response.ResourceModel != nil {
+		for _, f := range h.foreign { // the identifier lets a Delete empty the list
+			h.require(!slices.Contains(before.LoadBalancers, f.Entry) || h.Now().Sub(f.added) <= h.staleAge, 2, "CREATE adopted %v", f.Entry)
+		}
+	}
 	after := h.Service(h.service)
 	if after.Started == before.Started {
 		return
@@ -109,7 +114,8 @@ func (h *history) judgeInvocation(t *turn, before sim.ServiceState, response cal
 		h.tally["writes beside a foreign entry"]++
 		switch {
 		case slices.Contains(after.LoadBalancers, f.Entry):
-		case t.onlyID: // which empties the list
+		case t.onlyID:
+			h.tally["excused: a Delete with only an identifier empties the list"]++
 		case h.Now().Sub(f.added) <= h.staleAge:
 			h.tally["excused: an entry added too lately for any read to show it"]++
 		default:

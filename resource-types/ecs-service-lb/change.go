@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// settleTime is how long ECS may go on showing a service as it was before the operation began. Until it has
-	// passed, no conclusion rests on one read alone.
+	// settleTime is how long ECS may go on showing a service as it was before the operation began, or before its last
+	// checkpoint. Until it has passed, no conclusion rests on one read alone.
 	settleTime = 5 * time.Second
 	// lastLook is how long past a time-out a failing call is retried, so that the time-out can be explained.
 	lastLook = time.Minute
@@ -27,10 +27,11 @@ const (
 type progress struct {
 	// Due says that the list was seen to need a write, when Baseline was the PRIMARY deployment. It is stored before
 	// the write, so that a replay knows a matching list for its own work.
-	Due      bool   `json:"due,omitempty"`
-	Baseline string `json:"baseline,omitempty"`
-	Vetted   bool   `json:"vetted,omitempty"` // the checks before a write have passed
-	Forced   bool   `json:"forced,omitempty"` // the write must start a deployment though the list matches
+	Due      bool      `json:"due,omitempty"`
+	Baseline string    `json:"baseline,omitempty"`
+	DueSince time.Time `json:"dueSince,omitzero"`
+	Vetted   bool      `json:"vetted,omitempty"` // the checks before a write have passed
+	Forced   bool      `json:"forced,omitempty"` // the write must start a deployment though the list matches
 
 	Watch observe.Watch `json:"watch,omitzero"`
 
@@ -101,6 +102,8 @@ func (c *change) step(ctx context.Context) (event provider.Event, err error) {
 		c.previous = c.Taken
 	}
 	switch {
+	case c.Due && c.written() && !c.settled():
+		return c.settle() // this read may be older than the one that found a write due
 	case c.Due && c.written():
 		return c.afterWrite(ctx, c.follow)
 	case c.Due:
@@ -129,7 +132,7 @@ func (c *change) claim() (provider.Event, error) {
 }
 
 func (c *change) checkpoint() (provider.Event, error) {
-	c.Due, c.Baseline = true, aws.ToString(observe.Primary(c.service).Id)
+	c.Due, c.DueSince, c.Baseline = true, c.request.Now, aws.ToString(observe.Primary(c.service).Id)
 	return provider.Again(time.Second, "Preparing to change the service's target groups"), nil
 }
 
@@ -196,10 +199,15 @@ func (c *change) written() bool {
 
 func (c *change) age() time.Duration { return c.request.Now.Sub(c.request.Started) }
 
-func (c *change) settled() bool { return c.age() > settleTime }
+// unsettled is for how much longer a read may show what was already past when we began or checkpointed.
+func (c *change) unsettled() time.Duration {
+	return settleTime - min(c.age(), c.request.Now.Sub(c.DueSince))
+}
+
+func (c *change) settled() bool { return c.unsettled() < 0 }
 
 func (c *change) settle() (provider.Event, error) {
-	return provider.Again(settleTime-c.age()+time.Millisecond, "Reading the service again, since ECS may answer with older state"), nil
+	return provider.Again(c.unsettled()+time.Millisecond, "Reading the service again, since ECS may answer with older state"), nil
 }
 
 // associationTimeout has a floor going back: a time-out chosen to fail early must not wedge the stack.

@@ -54,6 +54,16 @@ func TestUnhealthyTargetsAreExplained(t *testing.T) {
 	}
 }
 
+func TestATimeOutThatTheSecurityGroupsDoNotExplain(t *testing.T) {
+	inShop(t, func(t *testing.T, s *shop) {
+		require.NoError(t, s.Revoke(s.back, s.fromFront()))
+		op := s.untilWritten(s.Operation(provider.Create, attachment(s.routed("Blue")), nil))
+		s.Advance(29 * time.Minute)
+		require.NoError(t, s.Authorize(s.back, s.fromFront()))
+		s.fails(s.Run(op), provider.NotStabilized, "Request timed out", "security groups let health checks", "Look at network ACLs")
+	}, withBreaker)
+}
+
 var rollbackSwitches = []sim.Switches{
 	{}, {RollbackKeepsList: true}, {RollbackUnderNewID: true}, {RollbackKeepsList: true, RollbackUnderNewID: true}, {RollbackNeverStarts: true},
 }
@@ -161,6 +171,21 @@ func TestARollbackMeetsTheAbandonedUpdatesDeployment(t *testing.T) {
 
 		s.Faults = sim.Faults{StaleReads: 1, StaleAge: 5 * time.Second}
 		s.succeeds(s.RollBack(attachment(green), attachment(blue)))
+		s.serves(blue)
+	})
+}
+
+func TestAnOlderReadIsNotTakenForOurOwnWrite(t *testing.T) {
+	inShop(t, func(_ *testing.T, s *shop) {
+		blue, green := s.attached("Blue"), s.routed("Green")
+		s.Advance(time.Hour)
+		s.setList(green)
+		op := s.Operation(provider.Update, attachment(blue), attachment(green))
+		op.Rollback = true
+		op.Accept(s.Invoke(op))
+
+		s.Faults = sim.Faults{StaleReads: 1, StaleAge: 5 * time.Second}
+		s.succeeds(s.Run(op))
 		s.serves(blue)
 	})
 }

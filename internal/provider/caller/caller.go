@@ -70,7 +70,7 @@ func (r Response) Retriable() bool {
 
 // Invoke makes one invocation. To go on, Accept its response; to replay it, as after a lost answer, do not.
 func (o *Operation) Invoke(ctx context.Context) (Response, error) {
-	payload, err := o.Payload()
+	payload, err := o.payload()
 	if err != nil {
 		return Response{}, err
 	}
@@ -93,8 +93,8 @@ func (o *Operation) Accept(response Response) {
 	}
 }
 
-// Payload returns the next invocation's request, with dummy credentials.
-func (o *Operation) Payload() ([]byte, error) {
+// payload returns the next invocation's request, with dummy credentials.
+func (o *Operation) payload() ([]byte, error) {
 	type requestData struct {
 		CallerCredentials          json.RawMessage   `json:"callerCredentials"`
 		LogicalResourceID          string            `json:"logicalResourceId,omitempty"`

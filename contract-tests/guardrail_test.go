@@ -22,7 +22,14 @@ func (r resourceType) schemaFile() string {
 
 // guardRail returns the checks that one schema fails, or the change from one to another, and the full report.
 func guardRail(t *testing.T, schemas ...string) (checks []string, report string) {
-	report = tooltest.Run(t, tooltest.Command(t, "python", append([]string{"../tools/guard_rail.py"}, schemas...)...))
+	cmd := tooltest.Command(t, "python")
+	cmd.Dir = t.TempDir() // it writes a log where it runs
+	for _, path := range append([]string{"../tools/guard_rail.py"}, schemas...) {
+		absolute, err := filepath.Abs(path)
+		require.NoError(t, err)
+		cmd.Args = append(cmd.Args, absolute)
+	}
+	report = tooltest.Run(t, cmd)
 	var findings []string
 	require.NoError(t, json.Unmarshal([]byte(report), &findings), report)
 	for _, finding := range findings {

@@ -49,17 +49,20 @@ func Path(t testing.TB, name string) string {
 	return path
 }
 
+// nowhere is a loopback endpoint on which nothing can listen.
+const nowhere = "http://127.0.0.1:0"
+
 // Command prepares a program that ends with the test. It inherits no AWS setting, so the developer's own
-// account is out of its reach; append Env to its environment to give it a mock.
+// account is out of its reach. It has dummy keys and a dead endpoint; append Env to its environment to give it a mock.
 func Command(t testing.TB, name string, args ...string) *exec.Cmd {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), Path(t, name), args...)
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	cmd.WaitDelay = 5 * time.Second
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(setting string) bool { return strings.HasPrefix(setting, "AWS_") })
-	cmd.Env = append(cmd.Env,
-		"AWS_CONFIG_FILE="+os.DevNull, "AWS_SHARED_CREDENTIALS_FILE="+os.DevNull, "AWS_EC2_METADATA_DISABLED=true",
-		"NO_PROXY=127.0.0.1", "no_proxy=127.0.0.1")
+	cmd.Env = slices.Concat(cmd.Env, Env(nowhere), []string{
+		"AWS_CONFIG_FILE=" + os.DevNull, "AWS_SHARED_CREDENTIALS_FILE=" + os.DevNull, "NO_PROXY=127.0.0.1", "no_proxy=127.0.0.1",
+	})
 	return cmd
 }
 

@@ -9,6 +9,8 @@ ORG = Org
 TYPES = ecs-taskdef-efs ecs-service-lb
 PASS_ROLES =
 PLATFORMS =
+ROWS =
+WRITE =
 DIST = dist
 RELEASE = release
 CFN = '$(CURDIR)/$(VENV)/bin/cfn'
@@ -45,9 +47,9 @@ test: tools ## Run every test, those with AWS's tools included; needs no AWS acc
 lint: $(PYTHON_TOOLS) $(GOLANGCI_LINT) ## Lint the Go, Python and shell code; needs shellcheck
 	.tools/bin/golangci-lint run ./...
 	go vet -tags tools ./...
-	$(VENV)/bin/ruff check tools
-	$(VENV)/bin/ruff format --check tools
-	$(VENV)/bin/mypy --config-file tools/pyproject.toml tools
+	$(VENV)/bin/ruff check --config tools/pyproject.toml tools bench
+	$(VENV)/bin/ruff format --config tools/pyproject.toml --check tools bench
+	$(VENV)/bin/mypy --config-file tools/pyproject.toml tools bench
 	shellcheck .ci/run
 
 tools: $(PYTHON_TOOLS) $(EMULATOR) ## Install the pinned test tools into .tools/
@@ -63,7 +65,7 @@ package submit: $(PYTHON_TOOLS) dist
 release: ## Make checksummed archives in release/ [ORG] [VERSION] [PLATFORMS=linux/amd64,...]
 	go run ./tools/pack release $(STAMP) -platforms '$(PLATFORMS)' -out '$(RELEASE)'
 
-generate: ## Rewrite deploy/register.yaml after a change to a schema's permissions
+generate: ## Rewrite deploy/register.yaml and docs/reference.md after a change to a schema
 	go run ./tools/pack generate
 
 baseline: ## Record today's schemas as the ones that later changes must stay compatible with
@@ -72,8 +74,8 @@ baseline: ## Record today's schemas as the ones that later changes must stay com
 soak: ## Run the fault campaigns on 100,000 histories
 	CFN_ECS_HISTORIES=100000 go test -run Campaign -count 1 -timeout 12h ./resource-types/...
 
-bench: ## Measure against the peers
-	go run ./bench
+bench: ## Measure against the peers; needs Node [ROWS="lateness check"] [WRITE=1]
+	go run ./bench $(if $(WRITE),-write) $(ROWS)
 
 clean: ## Remove what was built; keep the tools
 	rm -rf bin dist release

@@ -161,7 +161,7 @@ var cases = map[string]struct {
 		"migrate can replace it",
 	},
 
-	"misspelt property": {ours.and("Image: web", "Image: web\n          Esential: true"), []string{"error schema Definition"}, "did you mean"},
+	"misspelt property": {ours.and("Image: web", "Image: web\n          Essentiall: true"), []string{"error schema Definition"}, "did you mean"},
 	"no properties": {
 		edits{"", "  Bare: {Type: Org::ECS::ServiceLoadBalancerAttach}"}, slices.Repeat([]string{"error schema Bare"}, 3), "is required",
 	},

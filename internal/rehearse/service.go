@@ -22,7 +22,7 @@ const (
 	maxTasks = 100
 )
 
-var errTimedOut = errors.New("Resource timed out waiting for completion.") //nolint:staticcheck // CloudFormation's own words
+var errTimedOut = errors.New("Resource timed out waiting for completion.")
 
 var clusterKind = &kind{
 	createOnly: []string{"ClusterName"},

@@ -87,12 +87,13 @@ func (r *Request) stepped(event Event, err error, state any) (response, error) {
 	}, err
 }
 
-// backoff doubles with each setback, to between 16 and 32 s. Its jitter comes from the token, so that siblings
-// spread out and a rehearsal still repeats exactly.
+// backoff doubles with each setback up to 16 to 32 s, and then with every fourth, up to 64 to 128 s. A step needs
+// several calls in a row, so siblings that come back too often use up a rate limit without any of them getting through.
+// The jitter comes from the token, so that they spread out and a rehearsal still repeats exactly.
 func (r *Request) backoff() time.Duration {
 	hash := fnv.New32a()
 	hash.Write(append([]byte{byte(r.memory.Setbacks)}, r.Token...))
-	least := time.Second << min(r.memory.Setbacks, 4)
+	least := time.Second << min(r.memory.Setbacks, 3+r.memory.Setbacks/4, 6)
 	return least + least*time.Duration(hash.Sum32()%1000)/1000
 }
 

@@ -94,6 +94,11 @@ var machineScenarios = []scenario{
 		says: texts{"The user data of Instance changes. CloudFormation stops and starts the instance"}, omits: texts{"restarts nothing"},
 	},
 	{
+		name: "enabled before cfn-init", from: daemon,
+		edits: texts{"          cfn-init --stack", "          update-rc.d cfn-hup defaults\n          systemctl enable cfn-hup && echo on\n          cfn-init --stack"},
+		has:   texts{"          true # cfn-init starts cfn-hup.timer in place of the daemon\n          true && echo on\n"},
+	},
+	{
 		name: "a virtual environment", from: daemon, edits: texts{"pip3 install", "python3 -m venv /opt/cfn && /opt/cfn/bin/pip install"},
 		has: texts{"action=/opt/cfn/bin/cfn-init", "ExecStart=/opt/cfn/bin/cfn-hup --no-daemon"},
 	},

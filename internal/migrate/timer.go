@@ -181,7 +181,7 @@ func startCommands(machine *cfnhup.Machine) (changes []cfnhup.Change, obsolete [
 			changes = append(changes, cfnhup.Change{Span: c.Span, With: "systemctl is-active " + timerUnit})
 		case !c.ControlsDaemon():
 		case !timerExists || c.Program() == "chkconfig" || c.Program() == "update-rc.d":
-			changes = append(changes, cfnhup.Change{Span: c.Span, With: "true"})
+			changes = append(changes, doNothing(c))
 		default:
 			changes = append(changes, cfnhup.Change{Span: c.Span, With: startTimer})
 		}
@@ -204,6 +204,14 @@ func startCommands(machine *cfnhup.Machine) (changes []cfnhup.Change, obsolete [
 		}
 	}
 	return changes, obsolete
+}
+
+// doNothing leaves a command in the place of one that goes, as that may be all that an `if` holds.
+func doNothing(c cfnhup.Command) cfnhup.Change {
+	if strings.HasPrefix(c.In.Value[c.End:], "\n") {
+		return cfnhup.Change{Span: c.Span, With: "true # cfn-init starts " + timerUnit + " in place of the daemon"}
+	}
+	return cfnhup.Change{Span: c.Span, With: "true"}
 }
 
 // replaceStart removes the obsolete scripts and the services entries, and starts the timer in the config that writes it.

@@ -42,7 +42,7 @@ func (l *storageLook) describeFileSystem(ctx context.Context, id string) diagnos
 			found.FileSystemProtection.ReplicationOverwriteProtection == types.ReplicationOverwriteProtectionReplicating)
 	}
 	if fs.Exists = fs.Exists.And(existence(id, err)); fs.Exists != diagnose.No {
-		fs.Targets, fs.Policy = l.mountTargets(ctx, id), l.policy(ctx, id)
+		fs.Targets, fs.Policy = l.mountTargets(ctx, id, fs.New), l.policy(ctx, id)
 	}
 	return fs
 }
@@ -66,14 +66,16 @@ func existence(id string, err error) diagnose.Truth {
 	return diagnose.Maybe
 }
 
-func (l *storageLook) mountTargets(ctx context.Context, fileSystemID string) diagnose.List[diagnose.MountTarget] {
+func (l *storageLook) mountTargets(ctx context.Context, fileSystemID string, isNew diagnose.Truth) diagnose.List[diagnose.MountTarget] {
 	var targets []diagnose.MountTarget
 	var subnetIDs []string
 	pages := efs.NewDescribeMountTargetsPaginator(l.API, &efs.DescribeMountTargetsInput{FileSystemId: &fileSystemID})
 	for pages.HasMorePages() {
 		page, err := pages.NextPage(ctx)
 		if !l.ok(err) {
-			return diagnose.List[diagnose.MountTarget]{Items: targets}
+			// A file system that is too new to show in every call has no mount target yet.
+			tooNew := isNew == diagnose.Yes && len(targets) == 0 && awserr.Code(err) == "FileSystemNotFound"
+			return diagnose.List[diagnose.MountTarget]{Items: targets, Complete: tooNew}
 		}
 		for _, m := range page.MountTargets {
 			switch m.LifeCycleState {

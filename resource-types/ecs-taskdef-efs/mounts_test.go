@@ -25,6 +25,14 @@ func TestTheFirstTasksResolveANewFileSystem(t *testing.T) {
 	}
 }
 
+func TestAFileSystemThatOnlySomeCallsShowYetIsAwaited(t *testing.T) {
+	w := newWorld(t, sim.Config{})
+	fs := w.newFileSystem(sim.FileSystemSpec{})
+	w.addTargets(fs, w.subnets...)
+	w.failNext("elasticfilesystem:DescribeMountTargets", &efstypes.FileSystemNotFound{})
+	assert.Empty(t, w.mountFailures(w.create(w.mounting("FilesystemId: "+fs))))
+}
+
 func TestDNSIsAwaitedOnlyAsLongAsAMountTargetIsNew(t *testing.T) {
 	run(t, "settled", func(t *testing.T, w *world) {
 		result := w.Do(provider.Create, w.mounting("FilesystemId: "+w.settledFileSystem(sim.FileSystemSpec{})))

@@ -206,6 +206,7 @@ func (a *AWS) setHealth(t *target, h health) {
 		t.group.healthy++
 	case before:
 		t.group.healthy--
+		t.group.lastLoss = a.now
 	}
 	a.meterGroup(t.group)
 	if h.state != types.TargetHealthStateEnumInitial {

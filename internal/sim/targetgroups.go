@@ -64,6 +64,7 @@ type targetGroup struct {
 	knownToECSAt instant // when ECS learns of the association
 	targets      []*target
 	healthy      int
+	lastLoss     instant // of a healthy target
 }
 
 func targetGroupNotFound(string) error {
@@ -166,6 +167,7 @@ type TargetGroupState struct {
 	Exists       bool
 	LoadBalancer string
 	Targets      []TargetState
+	LastLoss     time.Time // when a target last ceased to be healthy
 }
 
 // TargetState is the truth about a target.
@@ -187,7 +189,7 @@ func (a *AWS) TargetGroup(arn string) TargetGroupState {
 	if !ok {
 		return TargetGroupState{}
 	}
-	state := TargetGroupState{Exists: true, Targets: convert(existing(g.targets, a.now), func(t *target) TargetState {
+	state := TargetGroupState{Exists: true, LastLoss: a.time(g.lastLoss), Targets: convert(existing(g.targets, a.now), func(t *target) TargetState {
 		return TargetState{Service: t.task.service.id, State: t.health.latest().state}
 	})}
 	if b := g.balancer.latest(); b != nil {

@@ -86,7 +86,7 @@ func (h *history) disturbDuring(t *turn) {
 			if h.turn != t {
 				return
 			}
-			if h.undelivered(t) == "" {
+			if h.undelivered(t, h.Now()) == "" {
 				h.lastDelivered = h.Now()
 			}
 			disturb()

@@ -142,8 +142,8 @@ func (h *history) judge(t *turn) {
 	c, state := h.change, h.Service(h.service)
 	switch {
 	case t.forward() && t.succeeded():
-		fault := h.undelivered(t)
-		if fault != "" && h.Now().Sub(h.lastDelivered) <= h.staleAge {
+		fault := h.undelivered(t, h.Now())
+		if horizon := h.Now().Add(-h.staleAge); fault != "" && (!h.lastDelivered.Before(horizon) || h.undelivered(t, horizon) == "") {
 			h.tally[excusedTooLate]++
 			return
 		}
@@ -172,7 +172,8 @@ func (h *history) judge(t *turn) {
 }
 
 // undelivered says why the operation's entries are not truly in a completed deployment with healthy targets.
-func (h *history) undelivered(t *turn) string {
+// A target counts if it was healthy after since.
+func (h *history) undelivered(t *turn, since time.Time) string {
 	state := h.Service(h.service)
 	if fault := h.wrongIn(state.LoadBalancers, t.from, t.to); fault != "" {
 		return "the list " + fault
@@ -181,7 +182,8 @@ func (h *history) undelivered(t *turn) string {
 		return "the last completed deployment " + fault
 	}
 	for _, e := range t.to.list() {
-		if state.Spec.DesiredCount > 0 && h.TargetGroup(e.TargetGroupARN).Count(h.service, "healthy") == 0 {
+		group := h.TargetGroup(e.TargetGroupARN)
+		if state.Spec.DesiredCount > 0 && group.Count(h.service, "healthy") == 0 && !group.LastLoss.After(since) {
 			return "the service has no healthy target in " + e.TargetGroupARN
 		}
 	}
@@ -285,6 +287,6 @@ func (h *history) trulyLate(t *turn) bool {
 		return true
 	}
 	primary := h.Service(h.service).Deployments[0]
-	unfinished := primary.Rollout != "COMPLETED" || h.Now().Sub(primary.Updated) <= h.staleAge || h.undelivered(t) != ""
+	unfinished := primary.Rollout != "COMPLETED" || h.Now().Sub(primary.Updated) <= h.staleAge || h.undelivered(t, h.Now()) != ""
 	return unfinished && h.Now().Sub(cmp.Or(t.firstWrite, t.began)) >= deployment
 }

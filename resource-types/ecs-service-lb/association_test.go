@@ -216,6 +216,7 @@ func TestRefusesMoreThanFiveEntriesInAll(t *testing.T) {
 		s.setList(a, theirs)
 		five := attachment(a, s.routed("B"), s.routed("C"), s.routed("D"), s.routed("E"))
 		s.fails(s.Update(attachment(a), five), provider.InvalidRequest, "at most 5", "also has Theirs")
+		s.fails(s.RollBack(attachment(a), five), provider.InvalidRequest, "at most 5", "also has Theirs")
 		s.lists(a, theirs)
 	})
 }

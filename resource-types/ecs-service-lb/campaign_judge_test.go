@@ -154,6 +154,9 @@ func (h *history) judge(t *turn) {
 		}
 	case t.forward():
 		h.require(c.obstacle != "" || h.trulyLate(t), 4, "%s failed: %s", t.name, t.last.Message)
+	case !t.succeeded() && len(h.existing(h.foreignAmong(state.LoadBalancers)))+len(h.existing(t.to.list())) > 5:
+		h.tally["excused: going back while others' entries fill the list"]++
+		c.mend = append(c.mend, h.emptyList)
 	case !t.succeeded():
 		// ECS takes no list that holds a group without a rule, so only the user can end this.
 		needsWrite := len(without(t.to.list(), state.LoadBalancers))+len(among(t.leaving(), state.LoadBalancers)) > 0

@@ -76,18 +76,18 @@ func (c *change) newOwner(ctx context.Context) (string, error) {
 	return owner, err
 }
 
-// refusals returns the reasons why list can never work. Going back, ECS is the only judge.
+// refusals returns the reasons why list can never work. Going back, only what ECS is sure to refuse counts.
 func (c *change) refusals(ctx context.Context, list, missing entries, groups observe.Groups) ([]string, error) {
-	if c.goingBack() {
-		return nil, nil
-	}
 	var problems []string
-	for _, arn := range c.desired.where(func(e entry) bool { return slices.Contains(missing, e) }).groups() {
-		problems = append(problems, "Target group "+arn+" does not exist. Give the ARN of a group in this account and Region.")
-	}
 	if kept := list.minus(missing); len(kept) > maxEntries {
 		problems = append(problems, "A service takes at most 5 target groups, and this one also has "+
 			diagnose.Names(kept.minus(c.desired).groups())+", added outside the template. Remove those, or list fewer here.")
+	}
+	if c.goingBack() {
+		return problems, nil
+	}
+	for _, arn := range c.desired.where(func(e entry) bool { return slices.Contains(missing, e) }).groups() {
+		problems = append(problems, "Target group "+arn+" does not exist. Give the ARN of a group in this account and Region.")
 	}
 	if c.Vetted {
 		return problems, nil

@@ -78,8 +78,8 @@ func (h *history) properties(t *stackTemplate) map[string]any {
 func (h *history) nextTemplate() *stackTemplate {
 	t := &stackTemplate{
 		entries:            slices.Clone(h.deployed.list()),
-		associationTimeout: oneOf[time.Duration](h, 0, 600, 600, 600, 600, 40) * time.Second,
-		deploymentTimeout:  oneOf[time.Duration](h, 0, 900, 900, 900, 900, 100) * time.Second,
+		associationTimeout: h.someSeconds(0, 600, 600, 600, 600, 40),
+		deploymentTimeout:  h.someSeconds(0, 900, 900, 900, 900, 100),
 	}
 	n := len(t.entries)
 	switch edit := h.random.IntN(8); {
@@ -156,9 +156,9 @@ func (h *history) newEntry(t *stackTemplate) sim.Entry {
 
 func (h *history) newPool(inStack bool, spec sim.TargetGroupSpec) *pool {
 	n := len(h.pools) + 1
-	p := &pool{name: fmt.Sprint("G", n), priority: int32(n), inStack: inStack, drain: oneOf[time.Duration](h, 0, 10, 30, 30, 300) * time.Second}
+	p := &pool{name: fmt.Sprint("G", n), priority: int32(n), inStack: inStack, drain: h.someSeconds(0, 10, 30, 30, 300)}
 	spec.Name, spec.VPC, spec.DeregistrationDelay = p.name, h.vpc, &p.drain
-	spec.TargetType, spec.HealthCheck.Interval = cmp.Or(spec.TargetType, h.targetType), oneOf[time.Duration](h, 10, 30)*time.Second
+	spec.TargetType, spec.HealthCheck.Interval = cmp.Or(spec.TargetType, h.targetType), h.someSeconds(10, 30)
 	p.arn = sure(h.CreateTargetGroup(spec))
 	h.pools = append(h.pools, p)
 	if inStack {

@@ -72,7 +72,7 @@ func (h *history) buildWorld(seed uint64) {
 	h.AWS = sim.New(config)
 	h.began, h.resource = h.Now(), servicelb.New(h.AWS)
 	h.typed, h.byARN, h.staleAge = h.oneIn(4), h.oneIn(2), oneOf(h, 0, time.Second, maxStaleAge, maxStaleAge)
-	h.overhead, h.dozes = oneOf[time.Duration](h, 0, 1, 1, 8, 20, 45)*time.Second, !h.oneIn(8)
+	h.overhead, h.dozes = h.someSeconds(0, 1, 1, 8, 20, 45), !h.oneIn(8)
 	h.OnCall(h.watchCall)
 	h.stack = h.PutStack(sim.StackSpec{Name: "shop", Status: "CREATE_COMPLETE"})
 
@@ -136,6 +136,10 @@ func (h *history) upTo(d time.Duration) time.Duration {
 }
 
 func oneOf[T any](h *history, choices ...T) T { return choices[h.random.IntN(len(choices))] }
+
+func (h *history) someSeconds(choices ...int) time.Duration {
+	return time.Duration(oneOf(h, choices...)) * time.Second
+}
 
 // sure is for the steps that build a history, which never fail.
 func sure[T any](v T, err error) T {

@@ -103,6 +103,7 @@ func (h *history) judgeInvocation(t *turn, before sim.ServiceState, response cal
 	if after.Started == before.Started {
 		return
 	}
+	t.replaced = append(t.replaced, before.LoadBalancers...)
 	if t.writes++; t.firstWrite.IsZero() {
 		t.firstWrite = h.Now()
 	}
@@ -201,7 +202,7 @@ func (h *history) judgeDraining(t *turn) {
 		case t.to.has(e.TargetGroupARN) || h.TargetGroup(e.TargetGroupARN).Count(h.service, "") == 0:
 		case h.Now().Sub(t.began) >= timeout+h.pool(e.TargetGroupARN).drain:
 			h.tally["excused: tasks that did not drain in time"]++
-		case t.onlyID && t.firstWrite.IsZero():
+		case t.onlyID && !slices.Contains(t.replaced, e):
 			h.tally["excused: tasks in a group that neither the request nor the service names"]++
 		case !t.forward() && h.cannotDeploy():
 			h.tally["excused: tasks that ECS cannot replace"]++
@@ -244,6 +245,9 @@ func (h *history) judgeAtRest(left *stackTemplate) {
 // noteObstacles finds what can rightly fail a Create or an Update, in its template or in the service as it begins.
 func (h *history) noteObstacles(t *turn) {
 	if !t.forward() {
+		// A group that fails its health checks may have been attached while the service wanted no tasks.
+		flawed := slices.ContainsFunc(t.to.list(), func(e sim.Entry) bool { return h.pool(e.TargetGroupARN).flaw != "" })
+		h.change.ecsMayUndo = h.change.ecsMayUndo || flawed
 		return
 	}
 	c, state := h.change, h.Service(h.service)

@@ -38,8 +38,9 @@ type turn struct {
 	abandonsWrite                bool // the caller stops as soon as a write is made, so that the rollback's reads may not show it
 	losesWrites                  bool // every reply to UpdateService is lost while the faults last
 
-	calls      int // of this invocation
-	writes     int // that started a deployment
+	calls      int         // of this invocation
+	writes     int         // that started a deployment
+	replaced   []sim.Entry // the lists that those writes found
 	identified bool
 	last       caller.Response
 	message    string        // of the last invocation

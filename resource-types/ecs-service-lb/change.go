@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
 
+	"example.com/cfn-ecs/internal/awserr"
 	"example.com/cfn-ecs/internal/observe"
 	"example.com/cfn-ecs/internal/provider"
 )
@@ -107,7 +108,11 @@ func (c *change) step(ctx context.Context) (event provider.Event, err error) {
 	case c.Due && c.written():
 		return c.afterWrite(ctx, c.follow)
 	case c.Due:
-		return c.write(ctx)
+		event, err = c.write(ctx)
+		if err != nil && !awserr.Transient(err) && c.goingBack() && c.Forced && c.listIsRight() {
+			return c.giveUp("The list is as it should be, but cannot be deployed again: " + err.Error())
+		}
+		return event, err
 	case c.listIsRight() || c.stripped():
 		return c.withoutWrite(ctx)
 	default:

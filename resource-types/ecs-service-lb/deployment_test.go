@@ -133,6 +133,31 @@ func TestFollowsASuccessorThatKeepsOurEntries(t *testing.T) {
 	})
 }
 
+func TestASuccessorsRollbackUndoesOurEntriesToo(t *testing.T) {
+	inShop(t, func(t *testing.T, s *shop) {
+		s.Switches = sim.Switches{RollbackKeepsList: true, RollbackUnderNewID: true}
+		s.After(20*time.Second, func() { require.NoError(t, s.Redeploy(s.service)) })
+		s.After(40*time.Second, func() { s.RaiseAlarm("errors") })
+		s.fails(s.Do(provider.Create, attachment(s.routed("Blue"))), provider.NotStabilized, "CloudWatch alarm")
+	}, func(_ *shop, spec *sim.ServiceSpec) {
+		spec.DesiredCount, spec.Alarms, spec.Rollback = 0, []string{"errors"}, true
+	})
+}
+
+func TestARollbackWhoseListIsRightNeedsNoSecondDeployment(t *testing.T) {
+	inShop(t, func(t *testing.T, s *shop) {
+		blue, green := s.attached("Blue"), s.routed("Green")
+		s.setList(blue, green)
+		s.SetApp("web", sim.App{CrashAfter: time.Second})
+		op := s.Operation(provider.Update, attachment(blue), attachment(blue, green))
+		op.Rollback = true
+		s.untilWritten(op)
+		require.NoError(t, s.DeleteRule(s.rules["BlueRule"]))
+		s.succeeds(s.Run(op))
+		s.lists(blue)
+	}, withBreaker)
+}
+
 func TestFailsOnASuccessorThatDropsOurEntries(t *testing.T) {
 	inShop(t, func(t *testing.T, s *shop) {
 		s.After(30*time.Second, func() { s.setList() })

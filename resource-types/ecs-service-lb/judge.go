@@ -1,6 +1,7 @@
 package servicelb
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -59,13 +60,22 @@ func (c *change) judge() (outcome, string) {
 	return rolling, ""
 }
 
-// failure finds the failure of our deployment, which leaves the list of deployments soon after a rollback.
+// failure finds the failure of our deployment, which leaves the list of deployments soon after a rollback. A successor's
+// counts too if ECS rolled it back before any had completed with our entries.
 func (c *change) failure() (string, bool) {
-	reason := ""
-	for _, event := range observe.Events(c.service, c.Created) {
+	var reason, successors string
+	delivered := false
+	for _, event := range slices.Backward(observe.Events(c.service, c.Created)) {
 		message := aws.ToString(event.Message)
-		if _, cause, found := strings.Cut(message, c.Deployment+") deployment failed: "); found {
+		switch who, cause, failed := strings.Cut(message, ") deployment failed: "); {
+		case failed && strings.HasSuffix(who, c.Deployment):
 			reason = cause
+		case failed:
+			successors = cause
+		case strings.Contains(message, ") deployment completed"):
+			delivered = true
+		case strings.Contains(message, "rolling back to deployment") && !delivered:
+			reason = cmp.Or(reason, successors)
 		}
 	}
 	for _, d := range c.service.Deployments {

@@ -78,6 +78,7 @@ func (h handlers) change(ctx context.Context, r *provider.Request, p *progress, 
 		desired:  desired.where(func(e entry) bool { return !slices.Contains(p.Gone, e.Group) }),
 	}
 	event, err := c.step(ctx)
+	r.Deadline = c.deadline().Add(lastLook) // the step may have learnt of a deregistration delay
 	if len(c.see.Denied) > 0 {
 		r.Log.Warn("not checked, for want of permission", "permissions", c.see.Denied)
 	}

@@ -84,6 +84,19 @@ func TestALookAtDrainingThatNeverGetsThroughFailsNothing(t *testing.T) {
 	})
 }
 
+func TestALateCallbackStillGetsTheDeregistrationDelay(t *testing.T) {
+	inShop(t, func(_ *testing.T, s *shop) {
+		blue, green := s.attached("Blue"), s.routed("Green")
+		s.loseReplies("elasticloadbalancing:DescribeTargetHealth")
+		op := s.Operation(provider.Update, with(attachment(blue), "DeploymentTimeoutSeconds", 600), attachment(green))
+		op.Rollback = true
+		s.Driver.Step(op)
+		s.Driver.Step(op)
+		s.Advance(12 * time.Minute)
+		s.succeeds(s.Run(op))
+	})
+}
+
 func TestATeardownDoesNotTakeANewDeploymentForAStalledOne(t *testing.T) {
 	inShop(t, func(t *testing.T, s *shop) {
 		blue := s.attached("Blue")

@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
@@ -50,7 +52,7 @@ func (o *Observer) NewOwner(ctx context.Context, stackID string, leaving StackRe
 		if schemas.IsAttachment(r.Type) && attaches(r.PhysicalID, service) {
 			return r.LogicalID, nil
 		}
-		if r.Type == "AWS::ECS::Service" && r.PhysicalID == aws.ToString(service.ServiceArn) {
+		if r.is(service) {
 			properties, _ := evaluator.Eval(declared.Properties) // a part that fails is unknown
 			if list := properties.Get("LoadBalancers"); list.Kind == template.Unknown || len(list.Items) > 0 {
 				return r.LogicalID, nil
@@ -60,15 +62,31 @@ func (o *Observer) NewOwner(ctx context.Context, stackID string, leaving StackRe
 	return "", nil
 }
 
-// TearingDown reports whether a stack that holds the service is being deleted whole.
+// TearingDown reports whether a stack that holds the service is being deleted whole, and will not retain the service.
 func (o *Observer) TearingDown(ctx context.Context, stackID string, service *types.Service) (bool, error) {
 	summary, err := o.describeStack(ctx, stackID)
 	if status := summary.StackStatus; status != cfntypes.StackStatusDeleteInProgress && status != cfntypes.StackStatusRollbackInProgress {
 		return false, o.tolerate(err)
 	}
 	stack, err := o.Stack(ctx, stackID)
-	_, holds := stack.Find(aws.ToString(service.ServiceArn))
-	return holds, o.tolerate(err)
+	i := slices.IndexFunc(stack, func(r StackResource) bool { return r.is(service) })
+	if i < 0 {
+		return false, o.tolerate(err)
+	}
+	t, err := o.template(ctx, stackID)
+	if err != nil || t.Resource(stack[i].LogicalID) == nil {
+		return false, o.tolerate(err)
+	}
+	policy, _ := template.NewEvaluator(t, stackInputs(summary)).Eval(t.Resource(stack[i].LogicalID).Node.Get("DeletionPolicy"))
+	return policy.Kind == template.Absent || policy.Text == "Delete", nil
+}
+
+// is reports whether the resource is the service. A stack keeps the short ARN, without the cluster, of a service that
+// has since been given the long one.
+func (r StackResource) is(service *types.Service) bool {
+	long := aws.ToString(service.ServiceArn)
+	prefix, _, _ := strings.Cut(long, "/")
+	return r.Type == "AWS::ECS::Service" && (r.PhysicalID == long || r.PhysicalID == prefix+"/"+ShortName(long))
 }
 
 // describeStack returns the zero Stack if there is none.
@@ -96,7 +114,9 @@ func attaches(identifier string, service *types.Service) bool {
 func stackInputs(stack cfntypes.Stack) template.Inputs {
 	parameters := map[string]string{}
 	for _, p := range stack.Parameters {
-		if value := aws.ToString(cmp.Or(p.ResolvedValue, p.ParameterValue)); value != "****" { // NoEcho
+		value := aws.ToString(cmp.Or(p.ResolvedValue, p.ParameterValue))
+		// Leave out NoEcho, and what cannot be compared with the template, which has lost its characters beyond ASCII.
+		if value != "****" && !strings.ContainsFunc(value, func(r rune) bool { return r == '?' || r > unicode.MaxASCII }) {
 			parameters[aws.ToString(p.ParameterKey)] = value
 		}
 	}

@@ -80,5 +80,5 @@ func (o *Observer) template(ctx context.Context, stackID string) (*template.Temp
 	if err != nil {
 		return nil, err
 	}
-	return template.Parse("the stack's template", []byte(aws.ToString(out.TemplateBody)))
+	return template.ParseDeployed(aws.ToString(out.TemplateBody))
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	cfn "github.com/aws/aws-sdk-go-v2/service/cloudformation"
@@ -135,6 +137,12 @@ func (a *AWS) ListStackResources(
 // GetTemplate is CloudFormation's call.
 func (a *AWS) GetTemplate(ctx context.Context, in *cfn.GetTemplateInput, _ ...func(*cfn.Options)) (*cfn.GetTemplateOutput, error) {
 	return serveStack(ctx, a, "GetTemplate", in, in.StackName, func(s *stack) (*cfn.GetTemplateOutput, error) {
-		return &cfn.GetTemplateOutput{TemplateBody: new(s.spec.Template)}, nil
+		ascii := strings.Map(func(r rune) rune {
+			if r > unicode.MaxASCII {
+				return '?'
+			}
+			return r
+		}, s.spec.Template)
+		return &cfn.GetTemplateOutput{TemplateBody: &ascii}, nil
 	})
 }

@@ -78,7 +78,7 @@ func (p *jsonParser) value(depth int) (*Node, *Error) {
 		if err := p.members('}', func() *Error { return p.field(n, depth+1) }); err != nil {
 			return nil, err
 		}
-		return n, p.checkKeys(n.Fields)
+		return n, p.checkKeys(n)
 	case '[':
 		n.Kind, n.Style = List, Flow
 		return n, p.members(']', func() *Error {

@@ -152,14 +152,19 @@ func isMacroKey(key string) bool {
 }
 
 // checkKeys refuses a duplicate key, which parsers settle silently by dropping one of the two.
-func (s *Source) checkKeys(fields []Field) *Error {
-	seen := make(map[string]int, len(fields))
-	for _, field := range fields {
-		if first, twice := seen[field.Key.Text]; twice {
-			return s.errorAt(field.Key.Line, "duplicate key %q, first given on line %d; remove or rename one", field.Key.Text, first)
+func (s *Source) checkKeys(n *Node) *Error {
+	seen, kept := make(map[string]int, len(n.Fields)), n.Fields[:0]
+	for _, field := range n.Fields {
+		switch first, twice := seen[field.Key.Text]; {
+		case !twice:
+			seen[field.Key.Text], kept = len(kept), append(kept, field)
+		case s.lastKeyWins:
+			kept[first] = field
+		default:
+			return s.errorAt(field.Key.Line, "duplicate key %q, first given on line %d; remove or rename one", field.Key.Text, kept[first].Key.Line)
 		}
-		seen[field.Key.Text] = field.Key.Line
 	}
+	n.Fields = kept
 	return nil
 }
 

@@ -263,7 +263,7 @@ func (c *yamlConverter) mapping(y *yaml.Node, n *Node, inner place) *Error {
 			n.Fields = append(n.Fields, Field{Key: key, Value: value})
 		}
 	}
-	if err := c.checkKeys(n.Fields); err != nil || merged == nil {
+	if err := c.checkKeys(n); err != nil || merged == nil {
 		return err
 	}
 	return c.merge(n, merged)

@@ -99,6 +99,9 @@ func (h *history) judgeInvocation(t *turn, before sim.ServiceState, response cal
 			h.require(!slices.Contains(before.LoadBalancers, f.Entry) || h.Now().Sub(f.added) <= h.staleAge, 2, "CREATE adopted %v", f.Entry)
 		}
 	}
+	if strings.Contains(response.Message, "restoring the service's target groups") {
+		t.wasLate = h.trulyLate(t) // which cannot be told once the list is restored
+	}
 	after := h.Service(h.service)
 	if after.Started == before.Started {
 		return
@@ -154,7 +157,11 @@ func (h *history) judge(t *turn) {
 			h.tally["templates that had to work"]++
 		}
 	case t.forward():
-		h.require(c.obstacle != "" || h.trulyLate(t), 4, "%s failed: %s", t.name, t.last.Message)
+		h.require(c.obstacle != "" || t.wasLate || h.trulyLate(t), 4, "%s failed: %s", t.name, t.last.Message)
+	case c.teardown && t.succeeded() && t.writes == 0 && len(h.foreignAmong(state.LoadBalancers)) > 0 &&
+		h.wrongIn(state.LoadBalancers, t.from, t.to) != "":
+		h.tally["excused: another's entry blocks the write, and the stack deletes the service next"]++
+		c.overwritten = true
 	case !t.succeeded() && len(h.existing(h.foreignAmong(state.LoadBalancers)))+len(h.existing(t.to.list())) > 5:
 		h.tally["excused: going back while others' entries fill the list"]++
 		c.mend = append(c.mend, h.emptyList)

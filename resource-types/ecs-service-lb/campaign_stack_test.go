@@ -17,6 +17,7 @@ type stackChange struct {
 	working  int     // rules that the stack is still making
 	unrouted []*pool // groups whose rule the update moved away
 	mend     []func()
+	teardown bool // the service goes too
 
 	// What has befallen it, beside failing calls.
 	obstacle    string // why its template may rightly fail
@@ -42,6 +43,7 @@ type turn struct {
 	writes     int         // that started a deployment
 	replaced   []sim.Entry // the lists that those writes found
 	identified bool
+	wasLate    bool // when it decided to fail
 	last       caller.Response
 	message    string        // of the last invocation
 	repeats    int           // of that message
@@ -128,7 +130,7 @@ func (h *history) deleteStack() {
 	if old := h.deployed; old != nil && h.found == nil {
 		h.beginChange("DELETE_IN_PROGRESS")
 		h.say("=== the stack is deleted")
-		h.deployed = nil
+		h.deployed, h.change.teardown = nil, true
 		h.detach(old)
 		h.cleanUp(old)
 	}

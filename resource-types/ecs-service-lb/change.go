@@ -46,6 +46,8 @@ type progress struct {
 	Outlives     bool `json:"outlives,omitempty"`     // the service stays once this Delete is done
 	Explanations int  `json:"explanations,omitempty"` // tries at diagnosing a failure
 
+	Verdict string `json:"verdict,omitempty"` // the message to fail with, once the list is restored
+
 	OldTasksSeen time.Time `json:"oldTasksSeen,omitzero"` // when an earlier deployment last had tasks that were not stopping
 
 	Taken entries        `json:"taken,omitempty"`  // what a Delete with only an identifier found
@@ -89,6 +91,8 @@ func (c *change) step(ctx context.Context) (event provider.Event, err error) {
 	c.request.Deadline = c.deadline().Add(lastLook)
 	c.service, err = c.see.Service(ctx, c.Cluster, c.Service)
 	switch {
+	case c.Verdict != "":
+		return c.retreat(ctx, err)
 	case errors.Is(err, observe.ErrNoService):
 		return c.serviceGone()
 	case err != nil:
@@ -109,9 +113,8 @@ func (c *change) step(ctx context.Context) (event provider.Event, err error) {
 	case c.Due && c.written():
 		return c.afterWrite(ctx, c.follow)
 	case c.Due:
-		event, err = c.write(ctx)
-		if err != nil && !awserr.Transient(err) && c.goingBack() && c.Forced && c.listIsRight() {
-			return c.giveUp("The list is as it should be, but cannot be deployed again: " + err.Error())
+		if event, err = c.write(ctx); err != nil && !awserr.Transient(err) {
+			return c.unwritable(ctx, err)
 		}
 		return event, err
 	case c.listIsRight() || c.stripped():

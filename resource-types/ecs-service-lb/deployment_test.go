@@ -78,11 +78,16 @@ func TestARollbackSeenOnlyOnceStableIsNoSuccessAndIsNotRewritten(t *testing.T) {
 				op := s.untilWritten(s.Operation(provider.Update, attachment(green), attachment(blue)))
 				s.Advance(29 * time.Minute)
 				s.fails(s.Run(op), provider.NotStabilized, "circuit breaker", "[404]")
-				require.Equal(t, 2, s.writes())
+				s.lists(blue)
+				restores := switches.RollbackKeepsList || switches.RollbackNeverStarts // only what ECS has not
+				require.Equal(t, map[bool]int{false: 2, true: 3}[restores], s.writes())
 
 				s.succeeds(s.RollBack(attachment(green), attachment(blue)))
-				s.serves(blue)
 				s.hasLeft(green)
+				if restores {
+					s.Advance(time.Hour) // a rollback with nothing to undo does not follow a deployment
+				}
+				s.serves(blue)
 			}, withBreaker)
 		})
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
@@ -59,7 +60,7 @@ func (c *change) associationTimedOut() string {
 }
 
 // explain fails for a deployment that went wrong, with the causes that ECS and ELB still show.
-func (c *change) explain(ctx context.Context, headline string) error {
+func (c *change) explain(ctx context.Context, headline string) (provider.Event, error) {
 	list := c.desired.plus(liveEntries(c.service)) // one unhealthy group is enough to stop a task
 	since := c.Created
 	if c.Deployment == "" {
@@ -70,7 +71,7 @@ func (c *change) explain(ctx context.Context, headline string) error {
 	groups, groupsErr := c.see.TargetGroups(ctx, list.groups())
 	err := cmp.Or(symptomsErr, serviceErr, groupsErr, c.see.Surroundings(ctx, c.service, &service, groups))
 	if c.Explanations++; awserr.Transient(err) && c.Explanations < maxExplanations && c.request.Now.Before(c.request.Deadline) {
-		return err
+		return provider.Event{}, err
 	}
 
 	problems := finding.Texts(diagnose.Explain(service, groups.Entries(list.items()), symptoms))
@@ -84,7 +85,13 @@ func (c *change) explain(ctx context.Context, headline string) error {
 		problems = append(problems, fmt.Sprintf("%d of %d new tasks are running, and ECS reports no fault. If the rollout is only slow, "+
 			"raise DeploymentTimeoutSeconds; otherwise see the service's events.", primary.RunningCount, primary.DesiredCount))
 	}
-	return c.fail(ctx, provider.NotStabilized, headline, problems)
+	failure := c.fail(ctx, provider.NotStabilized, headline, problems)
+	if changes := len(c.leaving())+len(c.desired.minus(c.previous)) > 0; !changes || !c.listIsRight() {
+		return provider.Event{}, failure
+	}
+	c.request.Log.Error(headline, "problems", problems)
+	c.Verdict = failure.Error() // kept, since the retreat destroys the evidence and may be replayed
+	return provider.Again(time.Second, "The deployment failed; restoring the service's target groups"), nil
 }
 
 // names lists target groups by the names in their ARNs, for a progress message.

@@ -96,15 +96,8 @@ func (c *change) census(ctx context.Context) (census, error) {
 }
 
 func (c *change) awaitDeployment(ctx context.Context) (provider.Event, error) {
-	if c.request.Action == provider.Delete && !c.Outlives && c.stalled() {
-		// A stack's teardown takes mount targets, routes and secrets first, so the new tasks may never start.
-		switch going, err := c.see.TearingDown(ctx, c.request.StackID, c.service); {
-		case err != nil:
-			return provider.Event{}, err
-		case going:
-			return c.giveUp("New tasks cannot start, and the stack deletes the service next.")
-		}
-		c.Outlives = true
+	if c.stalled() && c.tearingDown(ctx) {
+		return c.giveUp("New tasks cannot start, and the stack deletes the service next.")
 	}
 	phase, pace := c.deploymentPace(ctx)
 	return c.wait(ctx, pace, "Waiting for the deployment: "+phase)
@@ -127,7 +120,7 @@ func (c *change) wait(ctx context.Context, pace time.Duration, message string) (
 	case c.goingBack():
 		return c.giveUp("The list is as it should be, but the deployment did not finish in time.")
 	}
-	return provider.Event{}, c.explain(ctx, fmt.Sprintf(
+	return c.explain(ctx, fmt.Sprintf(
 		"The deployment did not reach healthy targets within DeploymentTimeoutSeconds (%d).", c.DeploymentTimeoutSeconds))
 }
 
@@ -151,7 +144,7 @@ func (c *change) setback(ctx context.Context, outcome outcome, why string) (prov
 		// An earlier attempt left the list right and the tasks wrong.
 		c.Forced = true
 	case !c.goingBack():
-		return provider.Event{}, c.explain(ctx, why)
+		return c.explain(ctx, why)
 	case outcome == undone:
 		c.Undone++
 		c.Forced = c.listIsRight()
@@ -163,10 +156,4 @@ func (c *change) setback(ctx context.Context, outcome outcome, why string) (prov
 	c.request.Log.Warn("deploying again", "cause", why)
 	c.Deployment, c.Astray = "", time.Time{}
 	return c.checkpoint()
-}
-
-// giveUp succeeds though the service is not all that it should be.
-func (c *change) giveUp(why string) (provider.Event, error) {
-	c.request.Log.Warn("ending with the service unsettled; run cfn-ecs doctor on it", "cause", why)
-	return c.done()
 }

@@ -3,6 +3,7 @@ package servicelb_test
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -151,6 +152,9 @@ Resources:
 		"under a true condition":    {cleanup, conditional, "yes", true},
 		"under a hidden condition":  {cleanup, conditional, "****", true},
 		"to another attachment":     {cleanup, service + "{}\n  Other: {Type: " + attachmentType + "}", "", true},
+		"by the last of two keys":   {cleanup, service + `{LoadBalancers: [], LoadBalancers: [{ContainerName: web}]}`, "", true},
+		"by a text beyond ASCII":    {cleanup, strings.Replace(conditional, "yes", "sí", 1), "sí", true},
+		"not, with such a text":     {cleanup, "Description: ✅ live" + service + `{Tags: [{Key: a, Value: café}]}`, "", false},
 		"not under a false one":     {cleanup, conditional, "no", false},
 		"not to an empty list":      {cleanup, service + `{LoadBalancers: []}`, "", false},
 		"not to one that also goes": {cleanup, service + `{}`, "", false},
@@ -173,19 +177,15 @@ Resources:
 	}
 }
 
-func TestATeardownDoesNotWaitForTasksThatCannotStart(t *testing.T) {
-	for _, inStack := range []bool{true, false} {
-		inShop(t, func(t *testing.T, s *shop) {
-			blue := s.attached("Blue")
-			s.setStack(cfntypes.StackStatusDeleteInProgress, "", nil)
-			if !inStack {
-				s.RemoveStackResource(s.StackID, "Service")
-			}
-			s.SetApp("web", sim.App{CrashAfter: time.Second})
-			require.Equal(t, inStack, s.succeeds(s.Do(provider.Delete, attachment(blue))).Took < 3*time.Minute)
-			s.lists()
-		})
-	}
+func TestDeleteHandsOverToAServiceKnownByItsShortARN(t *testing.T) {
+	inShop(t, func(_ *testing.T, s *shop) {
+		blue := s.attached("Blue")
+		s.record("Service", "AWS::ECS::Service", strings.Replace(s.service, "service/shop/", "service/", 1))
+		s.setStack(cfntypes.StackStatusUpdateCompleteCleanupInProgress,
+			"Resources: {Service: {Type: AWS::ECS::Service, Properties: {LoadBalancers: [{ContainerName: web}]}}}", nil)
+		s.succeeds(s.Do(provider.Delete, attachment(blue)))
+		s.serves(blue)
+	})
 }
 
 func TestDeleteDoesNotGuessAtAHandOver(t *testing.T) {

@@ -42,7 +42,8 @@ func (s settings) noService() error {
 
 func (s settings) noEntries() error {
 	return provider.Fail(provider.NotFound, "Service %s has no target groups. If something removed them, such as "+
-		"LoadBalancers: [] in the service's own template, mend that, then give the attachment a new logical id.", s.Service)
+		"LoadBalancers: [] in the service's own template, mend that. The rollback of a failed update restores them; "+
+		"otherwise remove the attachment, deploy, and add it back.", s.Service)
 }
 
 // List gives one page of one cluster's services at a time, so a page may be empty without being the last.

@@ -107,6 +107,9 @@ func (c *change) refusals(ctx context.Context, list, missing entries, groups obs
 
 // awaitAssociation waits for a listener or rule to forward to each unused group, while there is hope that one will.
 func (c *change) awaitAssociation(ctx context.Context, unused entries, groups observe.Groups) (provider.Event, error) {
+	if c.tearingDown(ctx) {
+		return c.giveUp("A group that must stay has no rule, and the stack deletes the service next.")
+	}
 	r, pace := c.request, c.associationPace()
 	if c.FailFast {
 		wait := observe.Wait{StackID: r.StackID, LogicalID: r.LogicalID, Started: r.Started, Now: r.Now, Subjects: unused.groups()}
@@ -137,16 +140,21 @@ func unsupplied(stack observe.Stack, routes diagnose.List[diagnose.Route], unuse
 	})
 }
 
-func (c *change) update(ctx context.Context, list entries) (provider.Event, error) {
+// send makes the one call that changes anything.
+func (c *change) send(ctx context.Context, list entries, force bool) (*ecs.UpdateServiceOutput, error) {
 	items := list.items()
 	for _, live := range c.service.LoadBalancers {
 		if i := slices.Index(list, entryOf(live)); i >= 0 {
 			items[i] = live // with whatever else it holds
 		}
 	}
-	out, err := c.api.UpdateService(ctx, &ecs.UpdateServiceInput{
-		Cluster: &c.Cluster, Service: &c.Service, LoadBalancers: items, ForceNewDeployment: c.Forced,
+	return c.api.UpdateService(ctx, &ecs.UpdateServiceInput{
+		Cluster: &c.Cluster, Service: &c.Service, LoadBalancers: items, ForceNewDeployment: force,
 	}, func(o *ecs.Options) { o.Retryer = aws.NopRetryer{} }) // a retry must start from a new read of the list
+}
+
+func (c *change) update(ctx context.Context, list entries) (provider.Event, error) {
+	out, err := c.send(ctx, list, c.Forced)
 	switch {
 	case awserr.KindOf(err) == awserr.Missing:
 		return c.serviceGone()

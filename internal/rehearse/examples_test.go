@@ -124,6 +124,7 @@ func TestReplacingAGroupInOneStepIsDowntime(t *testing.T) {
 	require.Len(t, report.Operations[1].Downtime, 1)
 	assert.Equal(t, "Rule", report.Operations[1].Downtime[0].Resource)
 	assert.Greater(t, report.Operations[1].Downtime[0].Seconds, 10)
+	assert.False(t, report.Operations[1].Downtime[0].StillDown)
 	assert.Empty(t, report.Operations[0].Downtime, "it was not serving before")
 	assert.Empty(t, report.Operations[2].Downtime, "it does not outlive the stack")
 

@@ -112,7 +112,7 @@ func (p *printer) verdict(r *Report) {
 			p.wrapped(indent, indent, o.Cause.Resource+": "+o.Cause.Reason)
 		}
 		for _, d := range o.Downtime {
-			p.line("%sDowntime: %s forwarded to no healthy target for %d s.", indent, d.Resource, d.Seconds)
+			p.wrapped(indent, indent, d.sentence())
 		}
 		if o.FailedMounts > 0 {
 			p.line("%sTasks that failed to mount a volume: %d.", indent, o.FailedMounts)
@@ -128,10 +128,25 @@ func (p *printer) verdict(r *Report) {
 	}
 }
 
+func (d Downtime) sentence() string {
+	switch {
+	case d.PortClosed:
+		return "STILL DOWN: " + d.Resource + " forwards to targets that pass their health check, but a security group closes " +
+			"their traffic port. Open that port to the load balancer."
+	case d.StillDown:
+		return "STILL DOWN: " + d.Resource + " forwards to no healthy target, and does not recover."
+	default:
+		return fmt.Sprintf("Downtime: %s forwarded to no healthy target for %d s.", d.Resource, d.Seconds)
+	}
+}
+
 func (r *Report) summary() string {
 	const note = " Times are simulated."
 	onlyDowntime := !slices.ContainsFunc(r.Operations, func(o Operation) bool { return !o.Succeeded() })
 	switch {
+	case r.OK && r.OutageRuns > 0:
+		return fmt.Sprintf("OUTAGE behind a green stack, in %d of %d runs. --fail-on-downtime makes that a failure.%s",
+			r.OutageRuns, r.Runs, note)
 	case r.Runs == 1 && r.OK && r.DowntimeRuns > 0:
 		return "OK, with downtime." + note
 	case r.Runs == 1 && r.OK:

@@ -34,6 +34,7 @@ type Report struct {
 	// DowntimeRuns counts the runs with any downtime, and DowntimeSeed is that of the first.
 	DowntimeRuns int    `json:"-"`
 	DowntimeSeed uint64 `json:"-"`
+	OutageRuns   int    `json:"-"` // those of them in which an operation left a route down
 }
 
 // Operation is one create, update or delete of the stack, with its rollback.
@@ -63,6 +64,9 @@ type Event struct {
 type Downtime struct {
 	Resource string `json:"resource"`
 	Seconds  int    `json:"seconds"`
+	// StillDown means that it had not recovered when the watch ended, so Seconds is only a lower bound.
+	StillDown  bool `json:"stillDown"`
+	PortClosed bool `json:"-"` // its targets are healthy, but out of reach on their traffic port
 }
 
 // Output is one of the stack's outputs.
@@ -70,6 +74,10 @@ type Output struct{ Name, Value string }
 
 // Succeeded reports whether the stack reached what was asked of it.
 func (o Operation) Succeeded() bool { return o.Status == o.Action+complete }
+
+func (o Operation) leftDown() bool {
+	return slices.ContainsFunc(o.Downtime, func(d Downtime) bool { return d.StillDown })
+}
 
 // Run rehearses the templates in order. Its error is about a template that CloudFormation would not accept at all.
 func Run(ctx context.Context, templates []*template.Template, options Options) (*Report, error) {
@@ -100,6 +108,9 @@ func (r *Report) add(seed uint64, operations []Operation, failOnDowntime bool) {
 	}
 	if failed {
 		r.FailedRuns++
+	}
+	if slices.ContainsFunc(operations, Operation.leftDown) {
+		r.OutageRuns++
 	}
 	if downtime {
 		if r.DowntimeRuns++; r.DowntimeRuns == 1 {

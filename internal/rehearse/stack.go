@@ -3,7 +3,6 @@ package rehearse
 import (
 	"context"
 	"maps"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -72,8 +71,8 @@ func (s *stack) rehearse(plans []*plan) []Operation {
 }
 
 func (s *stack) operate(action string, p *plan, do func(*plan)) Operation {
-	s.operation, s.started = &Operation{Template: p.File, Action: action, Downtime: []Downtime{}}, s.aws.Now()
-	failedMounts := len(s.aws.MountFailures())
+	s.operation, s.started = &Operation{Template: p.File, Action: action}, s.aws.Now()
+	failedMounts, serving := len(s.aws.MountFailures()), s.serving()
 	do(p)
 	s.operation.Seconds, s.operation.FailedMounts = s.seconds(), len(s.aws.MountFailures())-failedMounts
 	if s.operation.Succeeded() && action != actionDelete {
@@ -81,6 +80,7 @@ func (s *stack) operate(action string, p *plan, do func(*plan)) Operation {
 			s.operation.Outputs = append(s.operation.Outputs, Output{output.Key.Text, s.evaluate(output.Value.Get("Value")).String()})
 		}
 	}
+	s.operation.Downtime = s.downtime(serving)
 	return *s.operation
 }
 
@@ -123,7 +123,6 @@ func (s *stack) update(next *plan) {
 	if s.refusesTypeChange(next) {
 		return
 	}
-	defer s.watchTraffic()()
 	previous, before := s.plan, maps.Clone(s.live)
 	s.moveTo(next, actionUpdate+inProgress, "")
 	failures := s.walk(phase{plan: next, failFast: true, work: (*job).converge})
@@ -190,28 +189,6 @@ func (s *stack) cleanUp(action string, ph phase, had map[string]*resource) {
 		reason = "One or more resources could not be deleted."
 	}
 	s.setStatus(action+complete, reason)
-}
-
-// watchTraffic notes the rules and listeners that are serving. The function that it returns reports their downtime since.
-func (s *stack) watchTraffic() (report func()) {
-	order, before := s.plan.order, map[string]time.Duration{}
-	for _, r := range s.live {
-		if traffic := s.aws.Traffic(r.physical); traffic.Serving {
-			before[r.physical] = traffic.Downtime
-		}
-	}
-	return func() {
-		for _, id := range order {
-			r := s.live[id]
-			if r == nil {
-				continue
-			}
-			earlier, served := before[r.physical]
-			if down := s.aws.Traffic(r.physical).Downtime - earlier; served && down > 0 {
-				s.operation.Downtime = append(s.operation.Downtime, Downtime{id, int(math.Ceil(down.Seconds()))})
-			}
-		}
-	}
 }
 
 func blame(verb string, ids []string) string {

@@ -60,6 +60,7 @@ type target struct {
 	group  *targetGroup
 	task   *task
 	health timeline[health]
+	closed bool // to traffic, at its last check
 
 	streak    int32 // checks in a row that disagree with its state
 	lastCheck instant
@@ -133,6 +134,8 @@ func (a *AWS) check(t *target) {
 	result := wrongZone
 	if inZone {
 		result = a.probe(t, node)
+		t.closed = t.closedTo(b, node)
+		a.meterGroup(t.group)
 	}
 	a.setHealth(t, t.judge(result))
 	if t.health.latest() != result || a.now < t.task.listensAt {
@@ -143,6 +146,16 @@ func (a *AWS) check(t *target) {
 	for _, g := range slices.Concat(node.groups, t.task.endpoint.groups) {
 		g.watchers = append(g.watchers, t)
 	}
+}
+
+// closedTo reports whether a target's traffic port is closed, where its health check uses another and cannot tell.
+func (t *target) closedTo(b *balancer, node endpoint) bool {
+	spec := t.group.spec
+	carriesTCP := isHTTP(spec.Protocol) || spec.Protocol == types.ProtocolEnumTcp || spec.Protocol == types.ProtocolEnumTls
+	if b.spec.Network { // it may pass on its clients' addresses, which could be any
+		node = endpoint{}
+	}
+	return carriesTCP && cmp.Or(spec.HealthCheck.Port, t.port) != t.port && !reaches(node, t.task.endpoint, t.port)
 }
 
 // judge applies the thresholds to the result of one check. A new target needs only one pass.

@@ -247,8 +247,11 @@ func (a *AWS) setShares(r *route, shares []share) {
 
 // Traffic is how a rule, or a listener's default, has fared.
 type Traffic struct {
-	// Serving means that it forwards, and that every group with a weight above 0 has a healthy target.
+	// Serving means that it forwards, and that every group with a weight above 0 has a healthy target that traffic reaches.
 	Serving bool
+	// Down means that it forwards and is not serving. PortClosed adds that a group's targets are healthy, but that
+	// traffic reaches none of them.
+	Down, PortClosed bool
 	// Downtime is the total time, since its creation, that it sent any traffic to a group with no healthy target.
 	Downtime time.Duration
 }
@@ -263,7 +266,8 @@ func (a *AWS) Traffic(arn string) Traffic {
 		return Traffic{}
 	}
 	a.meter(r)
-	return Traffic{Serving: len(r.shares) > 0 && !r.down, Downtime: r.downtime}
+	closed := slices.ContainsFunc(r.shares, func(s share) bool { return s.lost() && s.group.healthy > 0 })
+	return Traffic{Serving: len(r.shares) > 0 && !r.down, Down: r.down, PortClosed: closed, Downtime: r.downtime}
 }
 
 // meter books the time since it last ran, and must run whenever a route's groups or their health change.
@@ -272,5 +276,7 @@ func (a *AWS) meter(r *route) {
 		r.downtime += a.now - r.metered
 	}
 	r.metered = a.now
-	r.down = slices.ContainsFunc(r.shares, func(s share) bool { return s.weight > 0 && !s.group.serves() })
+	r.down = slices.ContainsFunc(r.shares, share.lost)
 }
+
+func (s share) lost() bool { return s.weight > 0 && !s.group.serves() }

@@ -153,7 +153,8 @@ func (g *targetGroup) takesTraffic() bool {
 }
 
 func (g *targetGroup) serves() bool {
-	return g.healthy > 0 || g.spec.OtherTargets || g.spec.TargetType == types.TargetTypeEnumLambda
+	return g.spec.OtherTargets || g.spec.TargetType == types.TargetTypeEnumLambda ||
+		g.healthy > 0 && slices.ContainsFunc(g.targets, func(t *target) bool { return t.health.latest() == healthy && !t.closed })
 }
 
 func (a *AWS) meterGroup(g *targetGroup) {

@@ -49,6 +49,10 @@ const (
 	aboutDirectories topic = "Directories exist on their file systems"
 	aboutTransforms  topic = "Transforms are not applied, and what they make is sound"
 	aboutResources   topic = "Resources that depend on something unknown are sound"
+	aboutPercentages topic = "Deployment percentages leave room to replace tasks without downtime"
+	aboutStrategies  topic = "Blue/green and other traffic shifts are sound, and are rehearsed as rolling updates"
+	aboutLaunchTypes topic = "A change of LaunchType does not replace the service"
+	aboutIPv6        topic = "Rules for an IPv6 range match every peer"
 	aboutTypes       topic = "Types that are not simulated succeed"
 )
 

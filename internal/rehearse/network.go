@@ -3,6 +3,7 @@ package rehearse
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"time"
 
 	"example.com/cfn-ecs/internal/awserr"
@@ -136,10 +137,25 @@ func (j *job) permission(rule template.Value, egress bool) sim.Permission {
 	}
 	if group := rule.Get(peer + "SecurityGroupId"); group.Text != "" {
 		p.Group = j.ref("sg-", group)
+	} else if rule.Get("CidrIpv6").Text != "" && j.plan.ipv6 { // the simulator has only IPv4 addresses
+		j.assumed.add(aboutIPv6, j.id)
+		p.CIDR = "0.0.0.0/0"
 	} else {
 		p.CIDR = cmp.Or(rule.Get("CidrIp").Text, rule.Get("CidrIpv6").Text, "0.0.0.0/0")
 	}
 	return p
+}
+
+// mayUseIPv6 reports whether a target group or a mount target may have IPv6 addresses.
+func (p *plan) mayUseIPv6() bool {
+	e := p.evaluator()
+	return slices.ContainsFunc(p.Resources, func(r *template.Resource) bool {
+		if k := kindOf(r.Type); k != targetGroupKind && k != mountTargetKind {
+			return false
+		}
+		properties, _ := e.Eval(r.Properties)
+		return !slices.Contains([]string{"", "ipv4", "IPV4_ONLY"}, properties.Get("IpAddressType").String())
+	})
 }
 
 // setPermits moves a resource from one set of rules to another. It counts, since two resources may declare one rule.

@@ -15,6 +15,7 @@ type plan struct {
 	inputs  template.Inputs // with an answer to each comparison that a condition needs
 	entries map[string]*entry
 	order   []string // logical ids, each after those that it needs
+	ipv6    bool     // tasks may be reached, or may mount, over IPv6
 }
 
 // entry is one resource of a plan.
@@ -50,6 +51,10 @@ func newPlans(templates []*template.Template, options Options, assumed assumptio
 		plans = append(plans, p)
 	}
 	leaveOut(plans, assumed)
+	ipv6 := slices.ContainsFunc(plans, (*plan).mayUseIPv6) // a rule outlives a template
+	for _, p := range plans {
+		p.ipv6 = ipv6
+	}
 	return plans, nil
 }
 
@@ -205,6 +210,12 @@ func (p *plan) findUses() error {
 		if undecided {
 			user.kind = unmodelled
 		}
+		user.Node.Walk(func(n *template.Node) bool {
+			if alternate := n.Get("AlternateTargetGroupArn"); alternate != nil { // ECS fills it when it shifts traffic
+				use(alternate, func(target *entry) { target.hidden = true })
+			}
+			return true
+		})
 		use(user.Node, func(target *entry) {
 			target.usedBy = append(target.usedBy, user.Type)
 			target.hidden = target.hidden || undecided || user.kind == unmodelled && mayDoAnything(user.Type)

@@ -101,7 +101,7 @@ func (j *job) targetGroup(p template.Value) sim.TargetGroupSpec {
 // filledElsewhere reports whether a target group gets its targets from something that is not simulated.
 func (e *entry) filledElsewhere() bool {
 	hasService := e.usedByAny(serviceType) || slices.ContainsFunc(e.usedBy, schemas.IsAttachment)
-	return e.shared && !hasService || e.usedByAny("AWS::AutoScaling::AutoScalingGroup", "AWS::ECS::TaskSet")
+	return e.shared && !hasService || e.usedByAny("AWS::AutoScaling::AutoScalingGroup", "AWS::ECS::TaskSet", "AWS::CodeDeploy::DeploymentGroup")
 }
 
 var listenerKind = &kind{

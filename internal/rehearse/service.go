@@ -36,7 +36,7 @@ var clusterKind = &kind{
 }
 
 var serviceKind = &kind{
-	createOnly: []string{"Cluster", "LaunchType", "Role", "SchedulingStrategy", "ServiceName"},
+	createOnly: []string{"Cluster", "Role", "SchedulingStrategy", "ServiceName"},
 	sameAsRef:  []string{"ServiceArn"},
 	create: func(j *job, r *resource) (err error) {
 		spec := j.service(r.properties, 1)
@@ -48,7 +48,13 @@ var serviceKind = &kind{
 		j.clusters[r.physical], j.clusters[spec.Name] = spec.Cluster, spec.Cluster
 		return j.awaitDeployment(r.physical)
 	},
-	update: func(j *job, r, _ *resource) error {
+	update: func(j *job, r, previous *resource) error {
+		if err := j.refuseForCodeDeploy(previous.properties, r.properties); err != nil {
+			return err
+		}
+		if !same(previous.properties.Get("LaunchType"), r.properties.Get("LaunchType")) {
+			j.assumed.add(aboutLaunchTypes, j.id) // its schema says only that some changes replace it
+		}
 		if err := j.aws.ChangeService(r.physical, j.service(r.properties, j.aws.Service(r.physical).Spec.DesiredCount)); err != nil {
 			return err
 		}
@@ -84,17 +90,61 @@ func (j *job) service(p template.Value, count int32) sim.ServiceSpec {
 	}
 	if desired, ok := optionalNumber(p.Get("DesiredCount")); ok {
 		spec.DesiredCount = min(max(desired, 0), maxTasks)
+	} else if isUnknown(p.Get("DesiredCount")) {
+		spec.DesiredCount = max(count, 1)
 	}
-	// The percentages can stall a deployment, or stop every task, but only together with the real count.
-	least, most := deployment.Get("MinimumHealthyPercent"), deployment.Get("MaximumPercent")
-	if !slices.ContainsFunc([]template.Value{p.Get("DesiredCount"), least, most}, isUnknown) && p.Get("DesiredCount").Kind != template.Absent {
-		spec.MaximumPercent = number(most)
-		if percent, ok := optionalNumber(least); ok {
-			spec.MinimumHealthyPercent = &percent
-		}
-	}
+	spec.MinimumHealthyPercent, spec.MaximumPercent = j.percentages(p)
 	spec.LoadBalancers, _ = j.entries(p.Get("LoadBalancers"), spec.TaskDefinition)
 	return spec
+}
+
+// percentages returns the limits of a service's deployments, or ECS's defaults, which are safe, where the outcome
+// hangs on something unknown.
+func (j *job) percentages(p template.Value) (least *int32, most int32) {
+	deployment := p.Get("DeploymentConfiguration")
+	if cmp.Or(deployment.Get("Strategy").String(), "ROLLING") != "ROLLING" || cmp.Or(controller(p), "ECS") != "ECS" {
+		j.assumed.add(aboutStrategies, j.id)
+		return nil, 0
+	}
+	minimum, maximum := deployment.Get("MinimumHealthyPercent"), deployment.Get("MaximumPercent")
+	if percent, ok := optionalNumber(minimum); ok {
+		least = &percent
+	}
+	most = number(maximum)
+	_, counted := optionalNumber(p.Get("DesiredCount"))
+	replica := cmp.Or(p.Get("SchedulingStrategy").String(), "REPLICA") == "REPLICA" // a daemon has other defaults
+	// With no room for one more task, any number of them all stop at once, or none may.
+	stopsAll := most == 100 && least != nil && *least == 0
+	stalls := most == 100 && replica && (minimum.Kind == template.Absent || number(minimum) == 100)
+	if stopsAll || stalls || counted && !isUnknown(minimum) && !isUnknown(maximum) {
+		return least, most
+	}
+	if maximum.Kind != template.Absent && most < 200 {
+		j.assumed.add(aboutPercentages, j.id)
+	}
+	return nil, 0
+}
+
+func controller(service template.Value) string {
+	return service.Get("DeploymentController", "Type").String()
+}
+
+// refuseForCodeDeploy fails a change that ECS leaves to CodeDeploy, unless the template hands it over with a hook.
+func (j *job) refuseForCodeDeploy(before, after template.Value) error {
+	hooked := j.plan.Root.Get("Hooks") != nil || slices.ContainsFunc(j.plan.Transforms, mayAddResources)
+	if j.rollback || hooked || controller(before) != "CODE_DEPLOY" || controller(after) != "CODE_DEPLOY" {
+		return nil
+	}
+	for _, part := range []struct{ property, name string }{
+		{"TaskDefinition", "task definition"}, {"NetworkConfiguration", "network parameters"}, {"LoadBalancers", "load balancers"},
+	} {
+		old, next := before.Get(part.property), after.Get(part.property)
+		if next.Kind != template.Absent && old.Known() && next.Known() && !same(old, next) {
+			return &types.InvalidParameterException{Message: new("Unable to update " + part.name +
+				" on services with a CODE_DEPLOY deployment controller. Use AWS CodeDeploy to trigger a new deployment.")}
+		}
+	}
+	return nil
 }
 
 // entries reads a list of load balancers: nil if it is absent, which keeps the live ones, and empty for [], which
@@ -110,6 +160,9 @@ func (j *job) entries(list template.Value, definition string) (entries []sim.Ent
 		if group.Kind == template.Absent || !known { // a Classic Load Balancer, or a port that we would have to guess
 			j.assumed.add(aboutResources, j.id)
 			continue
+		}
+		if item.Get("AdvancedConfiguration").Kind == template.Map {
+			j.assumed.add(aboutStrategies, j.id)
 		}
 		entry := sim.Entry{TargetGroupARN: j.ref(outsideGroup, group), ContainerName: j.text(name), ContainerPort: port}
 		if isUnknown(name) {

@@ -99,7 +99,7 @@ func (h *history) judgeInvocation(t *turn, before sim.ServiceState, response cal
 			h.require(!slices.Contains(before.LoadBalancers, f.Entry) || h.Now().Sub(f.added) <= h.staleAge, 2, "CREATE adopted %v", f.Entry)
 		}
 	}
-	if strings.Contains(response.Message, "restoring the service's target groups") {
+	if t.forward() && strings.Contains(response.Message, "restoring the service's target groups") {
 		t.wasLate = h.trulyLate(t) // which cannot be told once the list is restored
 	}
 	after := h.Service(h.service)

@@ -13,7 +13,7 @@ import (
 // code is the inline source of a function, in JavaScript or Python. Its methods accept nil, for code kept elsewhere.
 //
 // It is read by patterns, not parsed, so the reading errs one way: whatever touches the definition and is not
-// known to be harmless counts as altering it.
+// known to be harmless counts as altering it, and any import, client or call that is not listed as doing more.
 type code struct {
 	function *template.Resource
 	node     *template.Node
@@ -30,16 +30,11 @@ const (
 )
 
 var (
-	commentOrString = regexp.MustCompile(`(?s)"""(.*?)"""|/\*.*?\*/|(?://|#)[^\n]*|'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|` + "`[^`]*`")
-	quotedWord      = regexp.MustCompile(`^['"]\w+['"]$`)
-	subscript       = regexp.MustCompile(` *\[ *'(\w+)' *\]|\.get\( *'(\w+)' *(?:, *(?:\[\]|\{\}|None) *)?\)|\?\.(\w+)`)
+	subscript = regexp.MustCompile(` *\[ *'(\w+)' *\]|\.get\( *'(\w+)' *(?:, *(?:\[\]|\{\}|None) *)?\)|\?\.(\w+)`)
 
 	registerCall = regexp.MustCompile(`\b(?:[rR]egisterTaskDefinition(?:Command)?|register_task_definition)\s*\(`)
 	registration = regexp.MustCompile(registerCall.String() + `\s*(?:\*\*(` + accessPath + `)\s*\)|(` + accessPath + `)\s*[,)])`)
-	writeCall    = regexp.MustCompile(`(?:\.|new +)((?i:create|delete|modify|put|set|add|remove|update|register|deregister|run|start|stop)` +
-		`(?:_?(?i:target|rule|listener|load|service|task|tags|parameter|object|item|subnet|security|metric)\w*))\s*\(`)
-	// definitionCall is a write that the task definition types make too.
-	definitionCall = regexp.MustCompile(`(?i)task_?definition`)
+	healthCall   = regexp.MustCompile(`(?i)describe_?target_?health`)
 
 	// Each of these gives a name to a part of the event.
 	assignment = regexp.MustCompile(declare + `(` + identifier + `) *= *(?:(` + accessPath + `?)(?:\.copy\(\))?|` +
@@ -51,9 +46,10 @@ var (
 	// A stack sends every scalar as a string, and turning one back changes nothing.
 	conversion = regexp.MustCompile(`(` + accessPath + `) *= *\(?(?:(?:int|parseInt|Number|JSON\.parse|json\.loads)\( *(` + accessPath +
 		`)(?:, *10)? *\)|(` + accessPath + `?)(?:\.lower\(\)|\.toLowerCase\(\))? *===? *'[tT]rue')\)?` + endOfStatement)
-	harmless = regexp.MustCompile(`\b(?:console\.\w+|print|(?i:log|logger|logging)\.\w+|JSON\.stringify|json\.dumps)\((?:[^()]|\([^()]*\))*\)` +
-		`|\b(?:delete|del) +` + accessPath + `\.Service(?:Token|Timeout)\b|` + accessPath + `\.pop\('Service(?:Token|Timeout)'(?:, *None)?\)` +
-		`|\bif *\(? *(?:!|not +|'\w+' +(?:not +)?in +)?` + accessPath + `(?: *[!=]==? *(?:undefined|null|'\w*'))? *[:)]`)
+	logging      = regexp.MustCompile(`\b(?:console\.\w+|print|str|(?i:log|logger|logging)\.\w+|JSON\.stringify|json\.dumps)\(((?:[^()]|\([^()]*\))*)\)`)
+	tokenRemoval = regexp.MustCompile(`\b(?:delete|del) +` + accessPath + `\.Service(?:Token|Timeout)\b|` +
+		accessPath + `\.pop\('Service(?:Token|Timeout)'(?:, *None)?\)`)
+	test    = regexp.MustCompile(`\bif *\(? *(?:!|not +|'\w+' +(?:not +)?in +)?` + accessPath + `(?: *[!=]==? *(?:undefined|null|'[^']*'))? *[:)]`)
 	mention = regexp.MustCompile(accessPath)
 )
 
@@ -66,17 +62,13 @@ func codeOf(t *template.Template, function *template.Resource) *code {
 	if value.Kind != template.Scalar && len(value.Parts) < 2 {
 		return nil
 	}
-	text := value.Fill(func(template.Symbol) string { return "_" })
-	bare := commentOrString.ReplaceAllStringFunc(text, func(token string) string {
-		switch breaks := strings.Repeat("\n", strings.Count(token, "\n")); {
-		case quotedWord.MatchString(token):
-			return "'" + token[1:len(token)-1] + "'"
-		case token[0] == '/' || token[0] == '#':
-			return breaks
-		default:
-			return "''" + breaks
+	text := value.Fill(func(s template.Symbol) string {
+		if s.Name == "AWS::Region" {
+			return "AWS_REGION"
 		}
+		return "_"
 	})
+	bare := languageOf(function.Properties.Get("Runtime").String(), text).strip(text)
 	return &code{function, node, strings.Split(text, "\n"), subscript.ReplaceAllString(bare, ".$1$2$3")}
 }
 
@@ -92,13 +84,16 @@ func (c *code) refuse(text string, offset int, format string) *Refusal {
 	return refusal
 }
 
-// onlyReads refuses a waiter's function that changes something.
+// readsHealth reports whether the code asks after the health of targets.
+func (c *code) readsHealth() bool { return c != nil && healthCall.MatchString(c.bare) }
+
+// onlyReads refuses a waiter's function that may change something.
 func (c *code) onlyReads() *Refusal {
 	if c == nil {
 		return nil
 	}
-	if at := writeCall.FindStringIndex(c.bare); at != nil {
-		return c.refuse(c.bare, at[0], "Its function %s does more than wait: `%.100s`. Declare that in the template, and remove the resource by hand.")
+	if at := waiting.beyond(c.bare); at >= 0 {
+		return c.refuse(c.bare, at, "Its function %s may do more than wait: `%.100s`. Declare that in the template, and remove the resource by hand.")
 	}
 	return nil
 }
@@ -120,7 +115,8 @@ func (c *code) passesOn(key string) *Refusal {
 		return names.resolve(m[1]+m[2]) == strings.TrimSuffix("ResourceProperties."+key, ".")
 	})
 	rest = erase(rest, conversion, func(m []string) bool { return m[1] == m[2]+m[3] })
-	rest = erase(rest, harmless, func([]string) bool { return true })
+	rest = erase(rest, logging, func(m []string) bool { return onlyLooks(m[1]) })
+	rest = erase(erase(rest, tokenRemoval, always), test, always)
 	for _, at := range mention.FindAllStringIndex(rest, -1) {
 		if names.resolve(rest[at[0]:at[1]]) != "" {
 			return c.refuse(rest, at[0], altered)
@@ -129,11 +125,9 @@ func (c *code) passesOn(key string) *Refusal {
 	if at := registerCall.FindStringIndex(rest); at != nil {
 		return c.refuse(rest, at[0], altered)
 	}
-	for _, at := range writeCall.FindAllStringIndex(c.bare, -1) {
-		if !definitionCall.MatchString(c.bare[at[0]:at[1]]) {
-			return c.refuse(c.bare, at[0], "Its function %s does more than register the definition: `%.100s`. "+
-				"Declare that in the template, remove that code, and migrate again.")
-		}
+	if at := registering.beyond(c.bare); at >= 0 {
+		return c.refuse(c.bare, at, "Its function %s may do more than register the definition in this Region: `%.100s`. "+
+			"Declare that in the template, remove that code, and migrate again.")
 	}
 	return nil
 }

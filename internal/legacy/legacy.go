@@ -37,6 +37,8 @@ type Custom struct {
 
 	// TargetGroup is what a Waiter waits for.
 	TargetGroup *template.Node
+	// ReadsHealth tells whether a Waiter's code asks after the targets, which it may do to wait for healthy ones.
+	ReadsHealth bool
 }
 
 // Refusal is a reason to leave a resource as it is.

@@ -150,6 +150,12 @@ func TestFunctionsThatMayAlterTheDefinition(t *testing.T) {
 		"d = {...d, cpu: '1024'}",
 		"d = other",
 		"decorate(d)",
+		"console.log(d.volumes.pop())",
+		"console.log(d.cpu = '512')",
+		"console.log(delete d.cpu)",
+		"console.log(decorate(d))",
+		"console.log(`dropped ${d.volumes.pop()}`)",
+		"this.#size = 1; d.cpu = '512'",
 		"if (d.cpu = '1') {}",
 		"const {cpu, ...rest} = d",
 		"ecs.registerTaskDefinition(sidecar, done)",
@@ -159,6 +165,42 @@ func TestFunctionsThatMayAlterTheDefinition(t *testing.T) {
 		c := only(t, custom("Custom::TaskDefinition", "TaskDefinition: {"+containers+"}")+function(code))
 		if assert.NotNil(t, c.Refusal, line) {
 			assert.Contains(t, c.Refusal.Reason, "Fn may alter the definition: `"+line+"`")
+		}
+	}
+}
+
+func TestOnlyListedImportsClientsAndCalls(t *testing.T) {
+	const (
+		py = "import boto3, json\nfrom botocore.exceptions import ClientError\nd = event['ResourceProperties']\necs.register_task_definition(**d)\n"
+		js = "const aws = require('aws-sdk')\necs.registerTaskDefinition(e.ResourceProperties, done)\n"
+	)
+	for _, c := range []struct{ start, refused, sound string }{
+		{py, "boto3.client('sns').publish(Message=arn)", "boto3.client('ecs').deregister_task_definition(taskDefinition=arn)"},
+		{py, "ecs.tag_resource(resourceArn=arn)", "# ecs.tag_resource(resourceArn=arn)"},
+		{py, "getattr(ecs, name)(arn)", "'''ecs.tag_resource(arn)\n'''"},
+		{py, "from shared import send", "import time as clock"},
+		{py, "import os, shared", "import os, time"},
+		{py, "inject(event)", "def reply(e): cfnresponse.send(e)\nreply(event)"},
+		{py, "helper(event, context)", "from crhelper import CfnResource\nhelper = CfnResource()\nhelper(event, context)"},
+		{py, "def publish(): topic.publish()", "def publish(): print('done')"},
+		{py, "ecs = boto3.client('ecs', region_name='eu-west-1')", "ecs = boto3.client('ecs', region_name=os.environ['AWS_REGION'])"},
+		{py, "ecs = boto3.Session(profile_name='other').client('ecs')", `ecs = boto3.client("ecs")`},
+		{py, "os.environ['AWS_DEFAULT_REGION'] = 'eu-west-1'", "level = os.environ['LEVEL']"},
+		{py, "print(d.pop('volumes'))", "print(json.dumps(d, default=str))"},
+		{py, `print(f"{d.pop('volumes')}")`, `print(f"{d['family']} of {len(d)}")`},
+		{py, "n = 4 // 2; d['cpu'] = '512'", "n = 4 // 2 # d['cpu'] = '512'"},
+		{js, "const hook = require('https')", "const response = require('cfn-response')"},
+		{js, "import { send } from './shared.mjs'", "import {\n  ECSClient } from '@aws-sdk/client-ecs'"},
+		{js, "const ecs = new aws.ECS({region: 'eu-west-1'})", "const ecs = new aws.ECS({apiVersion: '2014-11-13'})"},
+		{js, "await ecs.send(new TagResourceCommand(tags))", "await new ECSClient({}).send(new DeregisterTaskDefinitionCommand(old))"},
+		{js, "ecs[action](arn)", "const pause = ms => new Promise(r => setTimeout(r, ms)); await pause(1)"},
+	} {
+		refusal := func(line string) *Refusal {
+			return only(t, custom("Custom::TaskDefinition", containers)+function(c.start+line)).Refusal
+		}
+		assert.Nil(t, refusal(c.sound), c.sound)
+		if got := refusal(c.refused); assert.NotNil(t, got, c.refused) {
+			assert.Contains(t, got.Reason, "`"+c.refused+"`")
 		}
 	}
 }

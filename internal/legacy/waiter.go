@@ -50,6 +50,6 @@ func (c *Custom) readWaiter(group *template.Node, source *code, uses []template.
 	if refusal := source.onlyReads(); refusal != nil {
 		return refusal
 	}
-	c.TargetGroup = group
+	c.TargetGroup, c.ReadsHealth = group, source.readsHealth()
 	return nil
 }

@@ -260,7 +260,7 @@ var definitionRefusals = []scenario{
 	},
 	{
 		name: "code that does more", from: definition, edits: afterReading(`ecs.update_service(service="web", forceNewDeployment=True)`),
-		refusal: "does more than register", at: "update_service",
+		refusal: "may do more than register", at: "update_service",
 	},
 	{
 		name: "an anchor on a value that goes", from: definition,

@@ -17,11 +17,16 @@ func (m *migration) replaceWaiter(c *legacy.Custom) *legacy.Refusal {
 	}
 	var orders []order
 	attachedOnly := len(m.attached) > 0
+	var held, free bool // some service of the group comes after the waiter, and some does not
 	for _, r := range m.Resources {
 		waits := slices.Contains(dependsOn(r), c.ID)
 		usesGroup := r.Type == serviceType && m.names(valuesOf(properties(r, "LoadBalancers"), "TargetGroupArn"), group)
 		if !waits && !usesGroup || m.isWaiter(r.ID) {
 			continue
+		}
+		if usesGroup || waits && m.attached[r.ID] {
+			after := graph.Before(r.ID)[c.ID]
+			held, free = held || after, free || !after
 		}
 		// What the waiter came after, its dependants must still come after.
 		next := order{Resource: r}
@@ -39,6 +44,11 @@ func (m *migration) replaceWaiter(c *legacy.Custom) *legacy.Refusal {
 			next.after = append(rules, next.after...)
 		}
 		orders = append(orders, next)
+	}
+	// Only a waiter that holds back every service of the group cannot be waiting for their tasks.
+	if c.ReadsHealth && (free || !held) {
+		return legacy.Refuse(c.Key, "Its function reads the health of the targets in %s, so it may wait for healthy ones, which a DependsOn "+
+			"on a listener does not. Make what waits for it depend on the service that uses the group, and remove it by hand.", group)
 	}
 	if len(forwarders) == 0 && (!attachedOnly || !m.mayBeRoutedElsewhere(group)) {
 		return m.refuseUnrouted(c.TargetGroup, group)

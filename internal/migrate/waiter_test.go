@@ -23,6 +23,7 @@ var (
 	otherGroup = adding("Other: {Type: AWS::ElasticLoadBalancingV2::TargetGroup, Properties: {VpcId: !Ref Vpc, TargetType: ip, Protocol: HTTP, Port: 80}}")
 	// importedGroup makes the service and the waiter use a group that another stack routes to.
 	importedGroup = texts{"!Ref TargetGroup, ContainerName", "!ImportValue web, ContainerName", "      TargetGroupArn: !Ref TargetGroup", "      TargetGroupArn: !ImportValue web"}
+	readsHealth   = texts{"describe_target_groups(TargetGroupArns=[arn])", "describe_target_health(TargetGroupArn=arn)"}
 	noWaiter      = texts{"    DependsOn: WaitForLoadBalancer\n", "", "WaitForLoadBalancer:\n    Type: Custom::WaitForLoadBalancer", "Lookup:\n    Type: Custom::Lookup"}
 )
 
@@ -43,6 +44,7 @@ var waiterScenarios = []scenario{
 		says:  texts{"Service now depends on Listener", "1. Deploy the OLD template", "2. Deploy the new template. That restarts nothing."},
 		omits: texts{"Register", "assumed", "old revision"},
 	},
+	{name: "it reads health before the service exists", from: waiter, edits: readsHealth, has: texts{"DependsOn: Listener\n"}},
 	{
 		name: "a weighted rule", from: waiter,
 		edits: edits(unrouted, rule("Rule", "", "1", "{Type: forward, ForwardConfig: {TargetGroups: [{TargetGroupArn: !GetAtt TargetGroup.TargetGroupArn}]}}")),
@@ -106,7 +108,12 @@ var waiterRefusals = []scenario{
 	},
 	{
 		name: "code that writes", from: waiter, edits: texts{"time.sleep(10)", "elb.modify_target_group(TargetGroupArn=arn)"},
-		refusal: "does more than wait", at: "modify_target_group",
+		refusal: "may do more than wait", at: "modify_target_group",
+	},
+	{
+		name: "it waits for healthy targets", from: waiter,
+		edits:   edits(readsHealth, texts{"    DependsOn: WaitForLoadBalancer\n", ""}, adding("Topic: {Type: AWS::SNS::Topic, DependsOn: WaitForLoadBalancer}")),
+		refusal: "may wait for healthy ones", at: "WaitForLoadBalancer:",
 	},
 }
 
@@ -126,6 +133,7 @@ var attachScenarios = []scenario{
 		says: texts{"1. Register Org::ECS::ServiceLoadBalancerAttach", "2. Deploy the OLD template", "3. Deploy the new template WITHOUT ServiceAttachment",
 			"4. Import the attachment", "--change-set-type IMPORT"},
 	},
+	{name: "attach after reading health", from: waiter, edits: readsHealth, options: attach, has: texts{"ServiceAttachment:"}, lacks: texts{"Wait"}},
 	{name: "attach with no waiter", from: waiter, edits: noWaiter, options: attach, has: texts{"ServiceAttachment:", "Lookup:"}, omits: texts{"OLD template"}},
 	{name: "attach across stacks", from: waiter, edits: importedGroup, options: attach, has: texts{"ServiceAttachment:", "!ImportValue web"}, lacks: texts{"Wait"}},
 	{

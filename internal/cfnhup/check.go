@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"example.com/cfn-ecs/internal/finding"
-	"example.com/cfn-ecs/internal/template"
 )
 
 // Finding is a verdict with its place.
@@ -16,26 +15,7 @@ type Finding struct {
 	Repair []Change
 }
 
-// Check applies every rule to every machine. A rule that applied to a machine and found nothing gives a pass.
-func Check(t *template.Template, e *template.Evaluator) []Finding {
-	var findings []Finding
-	type place struct {
-		line    int
-		message string
-	}
-	seen := map[place]bool{} // two machines may share one user data
-	for _, m := range Machines(t, e) {
-		for _, f := range m.Check() {
-			if at := (place{f.Line, f.Message}); !seen[at] {
-				seen[at] = true
-				findings = append(findings, f)
-			}
-		}
-	}
-	return findings
-}
-
-// Check applies every rule to the machine.
+// Check applies every rule to the machine. A rule that applied and found nothing gives a pass.
 func (m *Machine) Check() []Finding {
 	c := &checker{Machine: m}
 	c.checkFiles()

@@ -61,6 +61,14 @@ func parse(t *testing.T, text string) (*template.Template, *template.Evaluator) 
 	return parsed, template.NewEvaluator(parsed, template.Inputs{})
 }
 
+func checkAll(t *template.Template, e *template.Evaluator) []Finding {
+	var findings []Finding
+	for _, m := range Machines(t, e) {
+		findings = append(findings, m.Check()...)
+	}
+	return findings
+}
+
 // verdicts checks the sound template with pairs of texts replaced. Each is "line severity rule", and the repair if any.
 func verdicts(t *testing.T, replacements ...string) []string {
 	t.Helper()
@@ -70,7 +78,7 @@ func verdicts(t *testing.T, replacements ...string) []string {
 		text = strings.Replace(text, replacements[i], replacements[i+1], 1)
 	}
 	var got []string
-	for _, f := range Check(parse(t, text)) {
+	for _, f := range checkAll(parse(t, text)) {
 		if f.Severity != finding.Pass {
 			verdict := fmt.Sprintf("%d %s %s", f.Line, f.Severity, f.Rule)
 			for _, change := range f.Repair {
@@ -84,7 +92,7 @@ func verdicts(t *testing.T, replacements ...string) []string {
 
 func TestASoundMachinePassesEveryRuleThatApplies(t *testing.T) {
 	var passed []string
-	for _, f := range Check(parse(t, sound)) {
+	for _, f := range checkAll(parse(t, sound)) {
 		assert.Equal(t, finding.Pass, f.Severity, f.Message)
 		passed = append(passed, f.Rule)
 	}
@@ -187,7 +195,7 @@ func TestAGivenImageWinsOverTheDefault(t *testing.T) {
 }
 
 func TestWindowsWithMetadataOnAnotherResource(t *testing.T) {
-	findings := Check(parse(t, `Resources:
+	findings := checkAll(parse(t, `Resources:
   Group:
     Type: AWS::AutoScaling::AutoScalingGroup
     Metadata:
@@ -230,7 +238,7 @@ func FuzzCheck(f *testing.F) {
 			return
 		}
 		var repairs []Change
-		for _, found := range Check(parsed, template.NewEvaluator(parsed, template.Inputs{})) {
+		for _, found := range checkAll(parsed, template.NewEvaluator(parsed, template.Inputs{})) {
 			assert.Positive(t, found.Line, found.Message)
 			repairs = append(repairs, found.Repair...)
 		}

@@ -131,6 +131,7 @@ type crossing struct {
 	open    Truth           // for every task
 	shut    Truth           // for some task
 	targets []SecurityGroup // the groups of the mount targets that cannot be reached
+	where   string          // " in subnet a", if only some of the tasks' subnets are cut off
 }
 
 // cross tries each of the tasks' subnets against the mount targets that it might use.
@@ -141,6 +142,7 @@ func (v volumeCheck) cross(allowed func(tasks, target Endpoint) Truth) crossing 
 		subnets = append(slices.Clip(subnets), Subnet{})
 	}
 	result := crossing{open: Yes, shut: No}
+	var blocked []Subnet
 	for _, subnet := range subnets {
 		candidates, local := fs.Targets, fs.sharesVPC(subnet) == Yes
 		if own, found := fs.targetFor(subnet); found {
@@ -155,11 +157,17 @@ func (v volumeCheck) cross(allowed func(tasks, target Endpoint) Truth) crossing 
 		}
 		result.open = result.open.And(candidates.Every(reaches))
 		result.shut = result.shut.Or(candidates.Any(reaches).Not())
+		if candidates.Every(reaches) == No && !subnet.ID.Unknown() {
+			blocked = append(blocked, subnet)
+		}
 		for _, m := range candidates.Items {
 			if reaches(m) == No {
 				result.targets = append(result.targets, m.Groups.Items...)
 			}
 		}
+	}
+	if len(blocked) > 0 && len(blocked) < len(network.Subnets.Items) {
+		result.where = " in " + named("subnet", blocked)
 	}
 	return result
 }
@@ -183,7 +191,8 @@ func (v volumeCheck) ingress() {
 		if len(clients) > 0 {
 			from, source = Names(clients), clients[0].String()
 		}
-		say("%s of file system %s %s not let in TCP 2049 from %s.", named("Security group", groups), fs.ID, agree(groups, "does", "do"), from).
+		say("%s of file system %s %s not let in TCP 2049 from %s%s.",
+			named("Security group", groups), fs.ID, agree(groups, "does", "do"), from, way.where).
 			fix("Add an ingress rule to %s: IpProtocol tcp, FromPort 2049, ToPort 2049, SourceSecurityGroupId %s.", groups[0], source).
 			lacks(sure, slices.Concat(groups, clients)...)
 	}
@@ -205,7 +214,8 @@ func (v volumeCheck) egress() {
 		if len(way.targets) > 0 {
 			destination = way.targets[0].String()
 		}
-		say("%s of the tasks %s not let out TCP 2049 to file system %s.", named("Security group", clients), agree(clients, "does", "do"), fs.ID).
+		say("%s of the tasks%s %s not let out TCP 2049 to file system %s.",
+			named("Security group", clients), way.where, agree(clients, "does", "do"), fs.ID).
 			fix("Add an egress rule to %s: IpProtocol tcp, FromPort 2049, ToPort 2049, DestinationSecurityGroupId %s.",
 				clients[0], destination).lacks(way.shut.And(v.check.NetworkMode.Is("awsvpc")), clients...)
 	}

@@ -24,6 +24,23 @@ var (
 	ours      = edits{"AWS::ECS::TaskDefinition", "Acme::ECS::TaskDefinitionEFS"}
 )
 
+var (
+	lateNFS    = edits{"  Nfs:\n", "  Nfs:\n    DependsOn: Service\n"}
+	lateTarget = edits{", TargetA]", "]", "  TargetA:\n", "  TargetA:\n    DependsOn: Service\n"}
+	ownHealth  = edits{"Vpc, Port: 80}", "Vpc, Protocol: TCP, HealthCheckPort: 9000}"}
+	network    = ownHealth.and("{Subnets: [!Ref A, !Ref B]", "{Type: network, Subnets: [!Ref A, !Ref B]", "", opening("Health", "9000", "Vpc"))
+	twoOpen    = edits{"Conditions:\n", "  More: {Type: String}\nConditions:\n  Much: !Equals [!Ref More, much]\n"}
+	blueGreen  = edits{"web, ContainerPort: 8080}]", "web, ContainerPort: 8080, AdvancedConfiguration: {AlternateTargetGroupArn: !Ref Green}}]",
+		"", "      DeploymentConfiguration: {Strategy: BLUE_GREEN}",
+		"", "  Green: {Type: AWS::ElasticLoadBalancingV2::TargetGroup, Properties: {VpcId: !GetAtt A.VpcId, TargetType: 'ip'}}"}
+)
+
+// opening lets the load balancer in on a port, once another resource is there.
+func opening(id, port, after string) string {
+	return "  " + id + ": {Type: AWS::EC2::SecurityGroupIngress, DependsOn: " + after + ", Properties: {GroupId: !Ref Tasks, IpProtocol: tcp, " +
+		"FromPort: " + port + ", ToPort: " + port + ", SourceSecurityGroupId: !Ref Front}}"
+}
+
 func mountCheck(settings string) edits {
 	return ours.and("      Volumes:", "      MountCheck: "+settings+"\n      Volumes:")
 }
@@ -64,6 +81,40 @@ var cases = map[string]struct {
 		[]string{"warning service-before-route Service"}, "",
 	},
 	"rule after attachment": {attached.and(ruleType, ruleType+"    DependsOn: Attach\n"), []string{"error route-after-service Attach"}, ""},
+
+	"health rule after service": {
+		ownHealth.and("", opening("Health", "9000", "Service"), "", opening("Debug", "22", "Service")),
+		[]string{"error access-after-service Service"}, "makes Health wait for Service",
+	},
+	"health rule after attachment": {
+		attached.and(ownHealth...).and("", opening("Health", "9000", "Attach")), []string{"error access-after-service Attach"}, "TCP 9000",
+	},
+	"health rule before attachment": {edits: attached.and(ownHealth...).and("", opening("Health", "9000", "Service"))},
+	"traffic rule after service":    {edits: ownHealth.and("FromPort: 8080, ToPort: 8080", "FromPort: 9000, ToPort: 9000", "", opening("Web", "8080", "Service"))},
+	"NFS after service":             {lateNFS, []string{"error access-after-service Service"}, "makes Nfs wait"},
+	"NFS after no tasks":            {edits: lateNFS.and("", "      DesiredCount: 0")},
+	"NFS after unknown count":       {lateNFS.and("", "      DesiredCount: !Ref Open"), []string{"warning access-after-service Service"}, ""},
+	"target after service":          {lateTarget, []string{"error access-after-service Service"}, "makes TargetA wait"},
+	"target after no tasks":         {edits: lateTarget.and("", "      DesiredCount: 0")},
+	"exported target after service": {
+		lateTarget.and("", "Outputs: {F: {Value: !Ref Files, Export: {Name: f}}}"),
+		[]string{"warning service-before-mount-target Service"}, "makes TargetA wait",
+	},
+	"one of two targets after service": {
+		edits{"{Subnets: [!Ref A],", "{Subnets: [!Ref A, !Ref B],", "",
+			"  TargetB: {Type: AWS::EFS::MountTarget, DependsOn: Service, Properties: {FileSystemId: !Ref Files, SubnetId: !Ref B}}"},
+		[]string{"warning access-after-service Service"}, "makes TargetB wait",
+	},
+
+	"alternate group":           {edits: blueGreen},
+	"alternate of another type": {blueGreen.and("'ip'", "instance"), []string{"error target-type Service"}, "Green"},
+	"alternate in another VPC":  {blueGreen.and("!GetAtt A.VpcId", "vpc-1"), []string{"error target-group-vpc Service"}, "Green"},
+	"alternate out of reach":    {blueGreen.and("'ip'", "ip, HealthCheckPort: 9"), []string{"error health-check-blocked Service"}, "Green"},
+	"alternate unused":          {edits: blueGreen.and("'ip'", "instance", "BLUE_GREEN", "ROLLING")},
+
+	"network balancer":              {edits: network},
+	"network balancer, port closed": {network.and("FromPort: 8080, ToPort: 8080", "FromPort: 1, ToPort: 1"), []string{"error traffic-blocked Service"}, "no one"},
+	"network balancer, UDP":         {edits: network.and("Protocol: TCP", "Protocol: UDP", "tcp, FromPort: 8080", "udp, FromPort: 8080")},
 
 	"wrong container":      {edits{"ContainerName: web", "ContainerName: app"}, []string{"error container-port Service"}, "web:8080"},
 	"wrong port":           {edits{"[{ContainerPort: 8080}]", "[{ContainerPort: 80}]"}, []string{"error container-port Service"}, "web:80"},
@@ -179,6 +230,25 @@ var cases = map[string]struct {
 	"only the conditions that matter": {
 		edits{"ContainerName: web", "ContainerName: !If [Extra, web, web]", "TargetType: ip", "TargetType: !If [Live, instance, ip]"},
 		[]string{"error target-type Service"}, `This happens when Stage is "live" (condition Live).`,
+	},
+	"only under unnamed values": {
+		edits{ruleType, ruleType + "    Condition: Extra\n"}, []string{"warning group-not-forwarded Service"}, `when Open is not "extra"`,
+	},
+	"under a named value": {edits{"TargetType: ip", "TargetType: !If [Extra, instance, ip]"}, []string{"error target-type Service"}, `Open is "extra"`},
+	"under a named value and others": {
+		edits{"Conditions:\n", "Conditions:\n  Less: !Equals [!Ref Open, less]\n", "TargetType: ip", "TargetType: !If [Extra, ip, instance]",
+			"ContainerName: web", "ContainerName: !If [Less, web, web]"},
+		[]string{"error target-type Service"}, "",
+	},
+	"only under two open values": {
+		twoOpen.and("TargetType: ip", "TargetType: !If [Extra, !If [Much, instance, ip], ip]"), []string{"warning target-type Service"}, `More is "much"`,
+	},
+	"under all open values": {
+		twoOpen.and("TargetType: ip", "TargetType: !If [Extra, !If [Much, instance, alb], !If [Much, alb, lambda]]"), []string{"error target-type Service"}, "",
+	},
+	"whenever the service exists": {
+		miswired.and("Conditions:\n", "Conditions:\n  Plain: !Not [!Condition Extra]\n", "  Service:\n", "  Service:\n    Condition: Plain\n"),
+		[]string{"error group-not-forwarded Service"}, "",
 	},
 	"combination that Rules forbid": {edits: edits{"TargetType: ip", "TargetType: !If [Live, !If [Extra, instance, ip], ip]", "",
 		"Rules: {R: {RuleCondition: !Equals [!Ref Stage, live], Assertions: [{Assert: !Not [!Equals [!Ref Open, extra]]}]}}"}},

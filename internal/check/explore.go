@@ -44,6 +44,8 @@ type verdict struct {
 	key  verdictKey
 	when string // the conditions that lead to it
 	note string
+	// doubtful marks an error that counts as a warning, because it takes values which the template does not name.
+	doubtful bool
 }
 
 type verdictKey struct {
@@ -121,6 +123,7 @@ type trial struct {
 func (s *stack) explore(sub subject, w world) *exploration {
 	x := &exploration{index: map[verdictKey]int{}}
 	trials, cut := []trial{{}}, false
+	var outcomes [][]verdict // of the combinations that are tried to the end
 	for i := 0; i < len(trials); i++ {
 		current := trials[i]
 		verdicts, read := s.scenario(w, current.assumed).try(sub)
@@ -130,15 +133,21 @@ func (s *stack) explore(sub subject, w world) *exploration {
 			next, cut = nil, true
 		}
 		trials = append(trials, next...)
+		if len(next) == 0 && !read.moot {
+			outcomes = append(outcomes, verdicts)
+		}
 		for _, v := range verdicts {
 			if (isFault(v.Item) || len(next) == 0) && x.worsens(v) {
 				if isFault(v.Item) {
-					v.when = describe(s.essential(sub, w, current.assumed, v))
+					v = s.qualify(sub, w, current.assumed, v)
 				}
-				x.record(v)
+				if x.worsens(v) {
+					x.record(v)
+				}
 			}
 		}
 	}
+	x.settle(outcomes)
 	if cut {
 		x.record(verdict{key: verdictKey{rule: RuleConditions}, Item: s.itemAt(sub.resource.Key, finding.Finding{
 			Rule: RuleConditions, Severity: finding.NotChecked, Subject: sub.resource.ID,
@@ -147,6 +156,43 @@ func (s *stack) explore(sub subject, w world) *exploration {
 		})})
 	}
 	return x
+}
+
+// qualify says when a fault happens, and doubts an error under values that nobody may deploy.
+func (s *stack) qualify(sub subject, w world, assumed []template.Assumption, v verdict) verdict {
+	needed := s.essential(sub, w, assumed, v)
+	v.when = describe(needed)
+	if v.Severity == finding.Error && !s.names(needed) && !s.names(assumed) {
+		v.Severity, v.doubtful = finding.Warning, true
+		v.note = " Give --parameter, or AllowedValues, to say which values you deploy with."
+	}
+	return v
+}
+
+// names reports whether the template itself names a combination as valid: besides choices among AllowedValues, it takes
+// at most that one open value equals a literal.
+func (s *stack) names(assumed []template.Assumption) bool {
+	open, pinned := map[string]bool{}, false
+	for _, a := range assumed {
+		p := s.Parameter(strings.TrimSuffix(strings.TrimPrefix(a.Subject, "${"), "}"))
+		literal := !strings.Contains(a.Object, "${")
+		if !literal || p == nil || p.Node.Get("AllowedValues") == nil {
+			open[a.Subject], pinned = true, pinned || a.Equal && literal
+		}
+	}
+	return len(open) == 0 || len(open) == 1 && pinned
+}
+
+// settle ends the doubt about an error whose rule is broken in every combination.
+func (x *exploration) settle(outcomes [][]verdict) {
+	for i, v := range x.verdicts {
+		escapes := func(outcome []verdict) bool {
+			return !slices.ContainsFunc(outcome, func(o verdict) bool { return o.Rule == v.Rule && o.Severity == finding.Error })
+		}
+		if v.doubtful && !slices.ContainsFunc(outcomes, escapes) {
+			x.verdicts[i].Severity, x.verdicts[i].note = finding.Error, ""
+		}
+	}
 }
 
 // next answers the first open question both ways, or for a local subject each question that is new.

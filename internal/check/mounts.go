@@ -35,10 +35,10 @@ func (s *stack) mountSubjects(r *template.Resource) []subject {
 	subjects := []subject{{resource: r, rules: func(c *scenario) []report.Item {
 		task, stated := c.task(r), c.get(definition, "MountCheck")
 		if len(services) > 0 && c.has(stated, "Subnets").Or(c.has(stated, "SecurityGroups")) == diagnose.No {
-			return slices.DeleteFunc(c.mounts(r, task), func(item report.Item) bool { return !refusedByECS(item.Rule) })
+			return c.place(r, definition, slices.DeleteFunc(c.mounts(r, task), func(f finding.Finding) bool { return !refusedByECS(f.Rule) })...)
 		}
 		task.Network = c.endpoint(stated)
-		return c.mounts(r, task)
+		return c.place(r, definition, c.mounts(r, task)...)
 	}}}
 	for _, service := range services {
 		subjects = append(subjects, subject{resource: service, rules: func(c *scenario) []report.Item { return c.serviceMounts(service, r) }})
@@ -64,11 +64,30 @@ func (c *scenario) serviceMounts(service, definition *template.Resource) []repor
 		return nil
 	}
 	task.Network, task.PlatformVersion = c.serviceNetwork(service), text(c.value(service.Properties, "PlatformVersion"))
-	items := slices.DeleteFunc(c.mounts(definition, task), func(item report.Item) bool { return refusedByECS(item.Rule) })
-	if !schemas.IsTaskDefinition(definition.Type) || c.mountMode(definition) == "Skip" {
-		items = append(items, c.place(service, service.Properties, c.mountOrder(service, definition, task)...)...)
+	findings := slices.DeleteFunc(c.mounts(definition, task), func(f finding.Finding) bool { return refusedByECS(f.Rule) })
+	order := c.deadlock(service, service, func() []finding.Finding { return c.firstMounts(service, definition) })
+	if len(order) == 0 && (!schemas.IsTaskDefinition(definition.Type) || c.mountMode(definition) == "Skip") {
+		order = c.mountOrder(service, definition, task)
 	}
-	return items
+	return append(c.place(definition, c.definition(definition), findings...), c.place(service, service.Properties, order...)...)
+}
+
+// firstMounts says what keeps a service from ever starting. While tasks can mount in one subnet, ECS may get them all there.
+func (c *scenario) firstMounts(service, definition *template.Resource) []finding.Finding {
+	task := c.task(definition)
+	task.Network = c.serviceNetwork(service)
+	findings := c.mounts(definition, task)
+	if slices.ContainsFunc(task.Network.Subnets.Items, func(subnet diagnose.Subnet) bool {
+		task.Network.Subnets = diagnose.All(subnet)
+		return len(finding.With(c.mounts(definition, task), finding.Error)) == 0
+	}) {
+		for i, f := range findings {
+			if f.Severity == finding.Error {
+				findings[i].Severity = finding.Warning
+			}
+		}
+	}
+	return findings
 }
 
 func (c *scenario) mountMode(r *template.Resource) string {
@@ -76,7 +95,7 @@ func (c *scenario) mountMode(r *template.Resource) string {
 }
 
 // mounts applies the mount rules. It respects MountCheck's Mode as the handler does, except for what ECS itself refuses.
-func (c *scenario) mounts(r *template.Resource, task diagnose.Task) []report.Item {
+func (c *scenario) mounts(r *template.Resource, task diagnose.Task) []finding.Finding {
 	task.DNS, task.ACLs = c.dns(task.Network.Subnets.Items), c.acls(task)
 	findings, mode := diagnose.Mounts(task), c.mountMode(r)
 	for i := range findings {
@@ -88,7 +107,7 @@ func (c *scenario) mounts(r *template.Resource, task diagnose.Task) []report.Ite
 			f.Severity, f.Message, f.Fix = finding.NotChecked, "MountCheck has Mode: Skip.", ""
 		}
 	}
-	return c.place(r, c.definition(r), findings...)
+	return findings
 }
 
 func (c *scenario) task(r *template.Resource) diagnose.Task {

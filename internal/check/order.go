@@ -75,7 +75,7 @@ func (c *scenario) mayHaveUnseenRoute(group diagnose.Value) bool {
 // mountOrder says whether a service starts its tasks after the mount targets, for a definition that does not wait.
 func (c *scenario) mountOrder(service, definition *template.Resource, task diagnose.Task) []finding.Finding {
 	ordered, seen := diagnose.Yes, map[diagnose.Value]bool{}
-	var early []string
+	var early, late []string
 	for _, volume := range task.Volumes.Items {
 		if volume.EFS == nil {
 			continue
@@ -88,6 +88,9 @@ func (c *scenario) mountOrder(service, definition *template.Resource, task diagn
 			waits := c.waits(service, c.Resource(target.ID.String()))
 			if ordered = ordered.And(waits); waits == diagnose.No {
 				early = append(early, target.ID.String())
+				if c.waits(c.Resource(target.ID.String()), service) == diagnose.Yes {
+					late = append(late, target.ID.String())
+				}
 			}
 		}
 	}
@@ -99,6 +102,12 @@ func (c *scenario) mountOrder(service, definition *template.Resource, task diagn
 		f.Severity, f.Message = finding.Pass, fmt.Sprintf("%s is created after its mount targets.", service.ID)
 	case ordered == diagnose.Maybe:
 		f.Severity, f.Message = finding.NotChecked, fmt.Sprintf("Not known whether %s is created after its mount targets.", service.ID)
+	case c.startsTasks(service) == diagnose.No:
+		return nil
+	case len(late) > 0:
+		f.Severity = finding.Warning
+		f.Message = fmt.Sprintf("%s is created before %s, so its first tasks may fail to mount.", service.ID, diagnose.Names(late))
+		f.Fix = fmt.Sprintf("Remove the DependsOn or reference that makes %s wait for %s.", diagnose.Names(late), service.ID)
 	default:
 		f.Severity = finding.Warning
 		f.Message = fmt.Sprintf("Nothing orders %s after %s, so its first tasks may fail to mount, and can trip the circuit breaker.",

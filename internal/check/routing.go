@@ -28,7 +28,15 @@ func (s *stack) routingSubjects(r *template.Resource) []subject {
 
 // loadBalancers checks the LoadBalancers of owner, a service or an attachment. The service is nil if it is not declared.
 func (c *scenario) loadBalancers(owner, service *template.Resource) []finding.Finding {
+	return append(c.entries(owner, service), c.deadlock(owner, service, func() []finding.Finding {
+		return slices.DeleteFunc(c.entries(owner, service), func(f finding.Finding) bool { return f.Rule != diagnose.RuleHealthCheckBlocked })
+	})...)
+}
+
+func (c *scenario) entries(owner, service *template.Resource) []finding.Finding {
+	alternates := map[string]*template.Node{}
 	entries := objects(c, c.get(owner.Properties, "LoadBalancers"), func(n *template.Node, index string) diagnose.Entry {
+		alternates["LoadBalancers"+index] = c.get(n, "AdvancedConfiguration", "AlternateTargetGroupArn")
 		return diagnose.Entry{
 			Path: "LoadBalancers" + index, Group: diagnose.TargetGroup{ID: c.id(c.value(n, "TargetGroupArn"))},
 			Container: optional(c.value(n, "ContainerName")), Port: number(c.value(n, "ContainerPort")),
@@ -55,7 +63,31 @@ func (c *scenario) loadBalancers(owner, service *template.Resource) []finding.Fi
 		routes := c.routesTo(entry.Group.ID)
 		entry.Group = c.targetGroup(entry.Group.ID, routes.Items)
 		findings = append(findings, c.forwarded(owner, facts, entry, routes))
-		findings = slices.Concat(findings, c.routeOrder(owner, entry, routes), diagnose.Fits(facts, entry), diagnose.Reachable(facts, entry))
+		findings = slices.Concat(findings, c.routeOrder(owner, entry, routes), diagnose.Fits(facts, entry), diagnose.Reachable(facts, entry),
+			c.alternate(owner, facts, entry, alternates[entry.Path]))
+	}
+	return findings
+}
+
+// alternate checks the group that an entry's next blue/green, linear or canary deployment uses. AWS does not say that it
+// refuses one to which nothing forwards.
+func (c *scenario) alternate(owner *template.Resource, service diagnose.Service, entry diagnose.Entry, group *template.Node) []finding.Finding {
+	if group == nil || textOr(c.value(owner.Properties, "DeploymentConfiguration", "Strategy"), "ROLLING").Is("ROLLING") != diagnose.No {
+		return nil
+	}
+	id, balancer := c.optionalID(c.eval(group)), entry.Group.Balancer
+	routes := c.routesTo(id)
+	routes.Complete = false
+	entry.Group = c.targetGroup(id, routes.Items)
+	if len(routes.Items) == 0 {
+		entry.Group.Balancer = balancer
+	}
+	findings := append(diagnose.Fits(service, entry), diagnose.Forwarded(service, entry, mapped(routes, c.route)))
+	findings = slices.DeleteFunc(append(findings, diagnose.Reachable(service, entry)...), func(f finding.Finding) bool {
+		return f.Rule == diagnose.RuleContainerPort
+	})
+	for i := range findings {
+		findings[i].Path = entry.Path + ".AdvancedConfiguration.AlternateTargetGroupArn"
 	}
 	return findings
 }
@@ -93,7 +125,8 @@ func (c *scenario) targetGroup(id diagnose.Value, routes []*template.Resource) d
 	}
 	group.TargetType = keyword(c.value(r.Properties, "TargetType"), "instance", "ip", "lambda", "alb")
 	group.VPC = c.optionalID(c.value(r.Properties, "VpcId"))
-	if c.value(r.Properties, "Protocol").Text != "GENEVE" { // whose health checks have other defaults
+	group.Protocol = optional(c.value(r.Properties, "Protocol"))
+	if group.Protocol.Is("GENEVE") != diagnose.Yes { // whose health checks have other defaults
 		group.HealthCheck.Port = textOr(c.value(r.Properties, "HealthCheckPort"), "traffic-port")
 	}
 	return group

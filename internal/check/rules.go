@@ -10,6 +10,7 @@ var Rules = map[string]string{
 	diagnose.RuleGroupNotForwarded:  "A listener or rule forwards to each target group of a service.",
 	RuleServiceBeforeRoute:          "A native service is created after a listener or rule that forwards to its group.",
 	RuleRouteAfterService:           "The listener or rule does not wait for the service or attachment that needs it.",
+	RuleAccessAfterService:          "No security group rule or mount target waits for the service or attachment whose tasks need it.",
 	diagnose.RuleContainerPort:      "The task definition has the container and port that an entry names.",
 	diagnose.RuleTargetType:         "The group's target type suits the tasks' network mode.",
 	diagnose.RuleTargetGroupVPC:     "The group is in the tasks' VPC.",

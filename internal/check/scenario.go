@@ -31,13 +31,15 @@ type scenario struct {
 	read      reading
 	groups    map[diagnose.Value]memo[diagnose.SecurityGroup]
 	aclsByID  map[diagnose.Value]memo[diagnose.ACL]
-	following bool // see attribute
+	following bool                          // see attribute
+	absent    func(*template.Resource) bool // see without
 }
 
 // reading is what a result rests on that other scenarios would see otherwise.
 type reading struct {
 	questions  []template.Question
 	usedOutput bool
+	moot       bool // the subject does not exist, or the parameters are forbidden
 }
 
 type memo[T any] struct {
@@ -71,7 +73,7 @@ func (s *stack) scenario(w world, assumed []template.Assumption) *scenario {
 func (c *scenario) try(sub subject) ([]verdict, reading) {
 	c.takeReading()
 	if c.forbidden || c.exists(sub.resource) == diagnose.No {
-		return nil, reading{}
+		return nil, reading{moot: true}
 	}
 	if read := c.takeReading(); len(read.questions) > 0 {
 		return nil, read
@@ -145,7 +147,7 @@ func (c *scenario) linked(rel relation, id diagnose.Value) diagnose.List[*templa
 		if names != diagnose.No && rel != routesTo { // a route names its groups deep in its actions
 			names = names.And(c.id(c.value(r.Properties, rel.property)).Same(id))
 		}
-		if names == diagnose.Yes {
+		if names == diagnose.Yes && (c.absent == nil || !c.absent(r)) {
 			list.Items = append(list.Items, r)
 		}
 		list.Complete = list.Complete && names != diagnose.Maybe

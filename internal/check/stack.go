@@ -95,12 +95,14 @@ type stack struct {
 	routes    []*template.Resource          // listeners and their rules, in the file's order
 	defaults  bool                          // some parameter takes its default
 	scenarios map[scenarioKey]*scenario
+
+	beforeAccess map[string]bool
 }
 
 func newStack(t *template.Template, inputs template.Inputs) *stack {
 	s := &stack{
 		Template: t, inputs: inputs, customs: map[*template.Resource]*legacy.Custom{}, exposure: map[string]exposure{},
-		links: map[link][]*template.Resource{}, scenarios: map[scenarioKey]*scenario{},
+		links: map[link][]*template.Resource{}, scenarios: map[scenarioKey]*scenario{}, beforeAccess: beforeAccess(t),
 	}
 	for _, custom := range legacy.Find(t) {
 		s.customs[custom.Resource] = custom

@@ -16,12 +16,26 @@ const (
 // Reachable says whether the group's load balancer can reach the tasks: by its zones, and through security groups.
 func Reachable(s Service, e Entry) []finding.Finding {
 	findings := []finding.Finding{coversZones(s, e), letsThrough(s, e, RuleHealthCheckBlocked, "health checks", e.healthPort())}
-	// With a health port of its own, a target can be healthy and still get no request through. Behind a network load
-	// balancer the source may be the client, so nothing is known.
-	if health := e.healthPort(); health.Known && e.Port.Known && health != e.Port && e.Group.Balancer.Type.Is("application") == Yes {
-		findings = append(findings, letsThrough(s, e, RuleTrafficBlocked, "requests", e.Port))
+	// With a health port of its own, a target can be healthy and still get no request through.
+	if health := e.healthPort(); health.Known && e.Port.Known && health != e.Port {
+		switch e.Group.Balancer.Type {
+		case Known("application"):
+			findings = append(findings, letsThrough(s, e, RuleTrafficBlocked, "requests", e.Port))
+		case Known("network"):
+			findings = append(findings, admitsAnyone(s, e))
+		}
 	}
 	return findings
+}
+
+// admitsAnyone is all that can be asked behind a network load balancer, where the source may be the client.
+func admitsAnyone(s Service, e Entry) finding.Finding {
+	p := point{RuleTrafficBlocked, s.ID, e.Path + ".TargetGroupArn"}
+	if e.Group.Protocol.Is("TCP").Or(e.Group.Protocol.Is("TLS")) != Yes || s.Network.Admits(Endpoint{}, e.Port) != No {
+		return p.holds(Maybe, "security groups let the clients of %v through to port %v", e.Group.ID, e.Port)
+	}
+	return withFix(p.says(finding.Error, "The tasks' security group %s admits no one on TCP %v, so requests for %v time out.",
+		Names(s.Network.Groups.Items), e.Port, e.Group.ID), "Add an ingress rule for TCP %v from the load balancer or its clients.", e.Port)
 }
 
 func (e Entry) healthPort() Fact[int] {

@@ -43,6 +43,7 @@ type Entry struct {
 type TargetGroup struct {
 	ID              Value
 	TargetType, VPC Value
+	Protocol        Value
 	Associated      Truth // whether ELB reports a load balancer for it
 	Balancer        Balancer
 	HealthCheck     HealthCheck

@@ -97,9 +97,9 @@ func TestLiveFaults(t *testing.T) {
 
 func TestAgreesWithCheckOnFullyKnownTemplates(t *testing.T) {
 	liveOnly := []string{diagnose.RuleTargetsUnhealthy, diagnose.RuleTaskStopped, doctor.RuleDeployment}
-	for faults := range 1 << 6 {
+	for faults := range 1 << 7 {
 		has := func(bit int) bool { return faults>>bit&1 == 1 }
-		d := design{has(0), has(1), has(2), has(3), has(4), has(5)}
+		d := design{has(0), has(1), has(2), has(3), has(4), has(5), has(6)}
 		var live, written []string
 		for _, f := range d.build(t).examine(finding.Error) {
 			if !slices.Contains(liveOnly, f.Rule) {

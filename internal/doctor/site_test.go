@@ -8,6 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ecs"
 	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
+	elbtypes "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 	"github.com/stretchr/testify/require"
 
 	"example.com/cfn-ecs/internal/doctor"
@@ -16,7 +17,11 @@ import (
 )
 
 // A design is a service behind a load balancer, on an EFS volume, with some faults. It can be built or written down.
-type design struct{ miswired, checkBlocked, zoneLacking, nfsBlocked, mountElsewhere, anonymousRefused bool }
+type design struct {
+	miswired, checkBlocked, zoneLacking, nfsBlocked, mountElsewhere, anonymousRefused bool
+
+	twoPorts bool // a network load balancer checks health on a second port, and the tasks admit only one
+}
 
 func pick[T any](faulty bool, bad, good T) T {
 	if faulty {
@@ -59,8 +64,14 @@ func (d design) build(t *testing.T) *site {
 	id(s.CreateMountTarget(sim.MountTargetSpec{
 		FileSystem: files, Subnet: subnets[pick(d.mountElsewhere, 1, 0)], SecurityGroups: admitting(pick[int32](d.nfsBlocked, 2048, 2049), back[0]),
 	}))
-	balancer := id(s.CreateLoadBalancer(sim.LoadBalancerSpec{Subnets: pick(d.zoneLacking, subnets[1:], subnets[:2]), SecurityGroups: []string{front}}))
-	s.group = id(s.CreateTargetGroup(sim.TargetGroupSpec{Name: "blue", VPC: vpc}))
+	protocol := pick(d.twoPorts, elbtypes.ProtocolEnumTcp, elbtypes.ProtocolEnumHttp)
+	balancer := id(s.CreateLoadBalancer(sim.LoadBalancerSpec{
+		Network: d.twoPorts, Subnets: pick(d.zoneLacking, subnets[1:], subnets[:2]),
+		SecurityGroups: []string{front},
+	}))
+	s.group = id(s.CreateTargetGroup(sim.TargetGroupSpec{
+		Name: "blue", VPC: vpc, Protocol: protocol, HealthCheck: sim.HealthCheck{Port: pick[int32](d.twoPorts, 81, 0)},
+	}))
 	s.rule = id(s.CreateRule(sim.RuleSpec{
 		Listener: id(s.CreateListener(sim.ListenerSpec{LoadBalancer: balancer, Port: 80})), Priority: 1, Actions: sim.Forward(s.group),
 	}))
@@ -100,8 +111,8 @@ Resources:
     Properties: {VpcId: !Ref Vpc, SecurityGroupIngress: [{IpProtocol: tcp, FromPort: %[2]d, ToPort: %[2]d, SourceSecurityGroupId: !Ref Back}]}
   Files: {Type: AWS::EFS::FileSystem, Properties: {FileSystemPolicy: %[3]s}}
   Mount: {Type: AWS::EFS::MountTarget, Properties: {FileSystemId: !Ref Files, SubnetId: !Ref %[4]s, SecurityGroups: [!Ref Storage]}}
-  Balancer: {Type: AWS::ElasticLoadBalancingV2::LoadBalancer, Properties: {Subnets: [!Ref %[5]s, !Ref B], SecurityGroups: [!Ref Front]}}
-  Blue: {Type: AWS::ElasticLoadBalancingV2::TargetGroup, Properties: {VpcId: !Ref Vpc, TargetType: ip, Protocol: HTTP, Port: 80}}
+  Balancer: {Type: AWS::ElasticLoadBalancingV2::LoadBalancer, Properties: {Type: %[7]s, Subnets: [!Ref %[5]s, !Ref B], SecurityGroups: [!Ref Front]}}
+  Blue: {Type: AWS::ElasticLoadBalancingV2::TargetGroup, Properties: {VpcId: !Ref Vpc, TargetType: ip, Port: 80, %[8]s}}
   Listener: {Type: AWS::ElasticLoadBalancingV2::Listener, Properties: {LoadBalancerArn: !Ref Balancer, DefaultActions: [%[6]s]}}
   Definition:
     Type: AWS::ECS::TaskDefinition
@@ -118,7 +129,8 @@ Resources:
       NetworkConfiguration: {AwsvpcConfiguration: {Subnets: [!Ref A], SecurityGroups: [!Ref Back]}}
       LoadBalancers: [{TargetGroupArn: !Ref Blue, ContainerName: web, ContainerPort: 80}]
 `, pick(d.checkBlocked, 81, 80), pick(d.nfsBlocked, 2048, 2049), d.policy(), pick(d.mountElsewhere, "B", "A"), pick(d.zoneLacking, "C", "A"),
-		pick(d.miswired, "{Type: fixed-response}", "{Type: forward, TargetGroupArn: !Ref Blue}"))
+		pick(d.miswired, "{Type: fixed-response}", "{Type: forward, TargetGroupArn: !Ref Blue}"),
+		pick(d.twoPorts, "network", "application"), pick(d.twoPorts, "Protocol: TCP, HealthCheckPort: 81", "Protocol: HTTP"))
 }
 
 func (s *site) examine(severities ...finding.Severity) []finding.Finding {

@@ -67,7 +67,7 @@ func noSuchGroup(err error) bool {
 
 func groupFacts(g types.TargetGroup) diagnose.TargetGroup {
 	facts := diagnose.TargetGroup{
-		ID: known(g.TargetGroupArn), TargetType: known(&g.TargetType), VPC: known(g.VpcId),
+		ID: known(g.TargetGroupArn), TargetType: known(&g.TargetType), Protocol: known(&g.Protocol), VPC: known(g.VpcId),
 		Associated: diagnose.Is(len(g.LoadBalancerArns) > 0),
 		HealthCheck: diagnose.HealthCheck{
 			Protocol: known(&g.HealthCheckProtocol), Port: known(g.HealthCheckPort), Path: known(g.HealthCheckPath),

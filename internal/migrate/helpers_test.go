@@ -37,6 +37,7 @@ type scenario struct {
 	// refusal is part of the reason for leaving the template as it is, and at is on the line that it points to.
 	refusal, at string
 	yamlOnly    bool // it has anchors
+	undeletable bool // it retains a service, which holds its cluster
 }
 
 func conversions() []scenario {

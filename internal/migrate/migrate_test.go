@@ -224,7 +224,8 @@ func TestTheNewTemplateMakesANewStack(t *testing.T) {
 	each(t, conversions(), func(t *testing.T, s scenario) {
 		got := s.run(t)
 		report := rehearsed(t, got.Template)
-		require.True(t, report.OK, "%+v", report.Operations)
+		require.Equal(t, "CREATE_COMPLETE", report.Operations[0].Status)
+		require.Equal(t, !s.undeletable, report.OK, "%+v", report.Operations)
 		if !strings.Contains(got.plan, "now depends on MountTarget") { // a DependsOn does not wait for DNS
 			assert.Zero(t, report.Operations[0].FailedMounts)
 		}

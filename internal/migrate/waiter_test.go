@@ -145,7 +145,7 @@ var attachScenarios = []scenario{
 		has: texts{"Cluster: default\n"}, says: texts{`"Cluster": "default"`},
 	},
 	{
-		name: "attach a conditional, retained service", from: waiter, options: attach,
+		name: "attach a conditional, retained service", from: waiter, options: attach, undeletable: true,
 		edits: edits(withCondition, texts{"AWS::ECS::Service\n", "AWS::ECS::Service\n    Condition: Live\n    DeletionPolicy: Retain\n    UpdateReplacePolicy: Retain\n"}),
 		has:   texts{"ServiceLoadBalancerAttach\n    Condition: Live\n    DeletionPolicy: Retain\n    UpdateReplacePolicy: Retain\n"},
 	},

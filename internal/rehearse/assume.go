@@ -11,33 +11,6 @@ import (
 	"example.com/cfn-ecs/internal/template"
 )
 
-// The simulated account.
-const (
-	region    = "us-east-1"
-	account   = "123456789012"
-	stackName = "rehearsal"
-	stackID   = "arn:aws:cloudformation:" + region + ":" + account + ":stack/" + stackName + "/00000000-0000-0000-0000-000000000000"
-)
-
-func arn(service, resource string) string {
-	return "arn:aws:" + service + ":" + region + ":" + account + ":" + resource
-}
-
-// environment resolves the pseudo parameters and Fn::GetAZs.
-func environment(s template.Symbol) (template.Value, bool) {
-	if s.Kind == template.ZonesSymbol {
-		r := cmp.Or(s.Name, region)
-		return template.Texts(r+"a", r+"b", r+"c", r+"d", r+"e", r+"f"), true
-	}
-	text, ok := pseudoParameters[s.Name]
-	return template.Text(text), ok && s.Kind == template.PseudoSymbol
-}
-
-var pseudoParameters = map[string]string{
-	"AWS::AccountId": account, "AWS::Partition": "aws", "AWS::Region": region,
-	"AWS::StackId": stackID, "AWS::StackName": stackName, "AWS::URLSuffix": "amazonaws.com",
-}
-
 // A topic is one kind of assumption, as the report words it.
 type topic string
 
@@ -108,15 +81,16 @@ func mayAddResources(transform *template.Node) bool {
 }
 
 // leaveOut stops simulating each group or file system to which something out of sight may add a rule or a mount
-// target: its absence would prove nothing. A resource outlives a template, so one plan's doubt holds for all.
+// target: its absence would prove nothing. So it does with whatever is in a guessed zone.
+// A resource outlives a template, so one plan's doubt holds for all.
 func leaveOut(plans []*plan, assumed assumptions) {
-	doubtful := map[string]bool{}
+	doubtful := guessedZones(plans)
 	for _, p := range plans {
 		p.listAssumptions(assumed)
 		macros := slices.ContainsFunc(p.Transforms, mayAddResources)
 		for id, e := range p.entries {
 			elsewhere := e.shared && !e.usedByAny(e.kind.completedBy...)
-			if e.kind.incomplete && (macros || e.hidden || elsewhere) || e.kind == unmodelled && kindOf(e.Type) != unmodelled {
+			if doubtful[id] || e.kind.incomplete && (macros || e.hidden || elsewhere) || e.kind == unmodelled && kindOf(e.Type) != unmodelled {
 				doubtful[id] = true
 				assumed.add(aboutResources, id)
 			} else if e.kind == unmodelled {
@@ -147,11 +121,6 @@ func (p *plan) listAssumptions(assumed assumptions) {
 			verb = "is"
 		}
 		assumed.add(aboutConditions, fmt.Sprintf("%s %s %q", answer.Subject, verb, answer.Object))
-	}
-	for _, ref := range template.References(p.Root.Get("Conditions")) {
-		if value, ok := pseudoParameters[ref.Name]; ok {
-			assumed.add(aboutConditions, fmt.Sprintf("${%s} is %q", ref.Name, value))
-		}
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	outsideDefinition = arn("ecs", "task-definition/outside-")
+	outsideDefinition = arn(defaultRegion, "ecs", "task-definition/outside-")
 
 	// definitionSchema describes the native type too: ours has the same properties.
 	definitionSchema = sync.OnceValue(func() *schema.Schema { return schema.MustParse(schemas.TaskDefinitionEFS) })

@@ -112,7 +112,7 @@ func (e *handlerError) Error() string { return e.Message + " (" + e.ErrorCode + 
 // call invokes a handler until it succeeds, fails or runs out of time.
 func (t registryType) call(j *job, r *resource, op *caller.Operation) error {
 	op.Handler, op.Token = t.handler(j.aws), j.suffix()+j.suffix()
-	op.Region, op.Account, op.StackID, op.LogicalID = region, account, stackID, j.id
+	op.Region, op.Account, op.StackID, op.LogicalID = j.aws.Region(), account, j.stackID, j.id
 	minutes := cmp.Or(t.schema.Handlers[strings.ToLower(op.Action)].TimeoutInMinutes, 120)
 	deadline := j.aws.Now().Add(time.Duration(minutes) * time.Minute)
 
@@ -181,7 +181,8 @@ func (j *job) attachment(p template.Value) (map[string]any, bool) {
 	}
 
 	list := p.Get("LoadBalancers")
-	entries, all := j.entries(list, j.aws.Service(arn("ecs", "service/"+path.Base(cluster)+"/"+path.Base(service))).Spec.TaskDefinition)
+	live := j.aws.Service(arn(j.aws.Region(), "ecs", "service/"+path.Base(cluster)+"/"+path.Base(service)))
+	entries, all := j.entries(list, live.Spec.TaskDefinition)
 	if !all {
 		return properties, list.Known()
 	}

@@ -91,7 +91,7 @@ func Run(ctx context.Context, templates []*template.Template, options Options) (
 			return nil, err
 		}
 		seed := options.Seed + uint64(run)
-		report.add(seed, newStack(ctx, seed, assumed).rehearse(plans), options.FailOnDowntime)
+		report.add(seed, newStack(ctx, seed, plans[len(plans)-1], assumed).rehearse(plans), options.FailOnDowntime)
 		if options.Progress != nil {
 			options.Progress(run+1, report.FailedRuns)
 		}

@@ -210,7 +210,7 @@ func (j *job) report(r *resource, status, reason string) {
 
 func (j *job) record(r *resource, status string) {
 	if j.listed(r) {
-		j.aws.PutStackResource(stackID, sim.StackResource{
+		j.aws.PutStackResource(j.stackID, sim.StackResource{
 			LogicalID: j.id, Type: r.typeName, PhysicalID: r.physical, Status: types.ResourceStatus(status),
 		})
 	}
@@ -218,7 +218,7 @@ func (j *job) record(r *resource, status string) {
 
 func (j *job) forget(r *resource) {
 	if j.listed(r) {
-		j.aws.RemoveStackResource(stackID, j.id)
+		j.aws.RemoveStackResource(j.stackID, j.id)
 	}
 }
 

@@ -15,9 +15,9 @@ import (
 
 // The starts of the ARNs of what comes from outside.
 var (
-	outsideBalancer = arn("elasticloadbalancing", "loadbalancer/app/outside/")
-	outsideListener = arn("elasticloadbalancing", "listener/app/outside/0/")
-	outsideGroup    = arn("elasticloadbalancing", "targetgroup/outside/")
+	outsideBalancer = arn(defaultRegion, "elasticloadbalancing", "loadbalancer/app/outside/")
+	outsideListener = arn(defaultRegion, "elasticloadbalancing", "listener/app/outside/0/")
+	outsideGroup    = arn(defaultRegion, "elasticloadbalancing", "targetgroup/outside/")
 )
 
 var loadBalancerKind = &kind{
@@ -26,7 +26,7 @@ var loadBalancerKind = &kind{
 	create: func(j *job, r *resource) (err error) {
 		spec := j.loadBalancer(r.properties)
 		spec.Name = j.name(r.properties.Get("Name"))
-		r.attributes = map[string]template.Value{"DNSName": template.Text(spec.Name + "." + region + ".elb.amazonaws.com")}
+		r.attributes = map[string]template.Value{"DNSName": template.Text(spec.Name + "." + j.aws.Region() + ".elb.amazonaws.com")}
 		if r.physical, err = j.aws.CreateLoadBalancer(spec); err == nil {
 			j.waiting("Waiting for the load balancer to become active")
 		}

@@ -1,6 +1,7 @@
 package rehearse
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"math/rand/v2"
@@ -36,6 +37,7 @@ type stack struct {
 	aws     *sim.AWS
 	random  *rand.Rand
 	assumed assumptions
+	stackID string
 	world
 
 	plan      *plan // the template that the stack has, or is moving to
@@ -46,11 +48,15 @@ type stack struct {
 	started   time.Time
 }
 
-func newStack(ctx context.Context, seed uint64, assumed assumptions) *stack {
-	aws := sim.New(sim.Config{Seed: seed, Region: region, Account: account, AssumeUnknown: true})
+// newStack takes the stack's Region from the last plan, which has the answers of them all.
+func newStack(ctx context.Context, seed uint64, last *plan, assumed assumptions) *stack {
+	region := regionName.FindString(last.settled(RegionParameter))
+	aws := sim.New(sim.Config{Seed: seed, Region: cmp.Or(region, defaultRegion), Account: account, AssumeUnknown: true})
 	return &stack{
 		ctx: ctx, aws: aws, random: rand.New(rand.NewPCG(seed, 0)), assumed: assumed,
-		world: newWorld(), live: map[string]*resource{},
+		// Handlers decide conditions by the id, so it holds nothing that is made up.
+		stackID: "arn::cloudformation:" + region + "::stack/" + stackName + "/00000000-0000-0000-0000-000000000000",
+		world:   newWorld(), live: map[string]*resource{},
 	}
 }
 
@@ -197,9 +203,14 @@ func blame(verb string, ids []string) string {
 
 // moveTo makes a plan the stack's template. Handlers read it from the simulator's record.
 func (s *stack) moveTo(p *plan, status, reason string) {
-	inputs := p.inputs
-	inputs.Resolve = s.resolve
+	// The evaluator remembers conditions. It meets them first as the plan did, with no made-up value in sight.
+	inputs, resolve := p.inputs, p.given
+	inputs.Resolve = func(symbol template.Symbol) (template.Value, bool) { return resolve(symbol) }
 	s.plan, s.evaluator = p, template.NewEvaluator(p.Template, inputs)
+	for _, condition := range p.Root.Get("Conditions").Entries() {
+		_, _ = s.evaluator.Condition(condition.Key.Text) // Graph reports a faulty one
+	}
+	resolve = s.resolve
 	parameters := map[string]string{}
 	for _, parameter := range p.Parameters {
 		if value, given := inputs.Parameters[parameter.Name]; given {
@@ -208,7 +219,7 @@ func (s *stack) moveTo(p *plan, status, reason string) {
 			parameters[parameter.Name] = parameter.Default.Text
 		}
 	}
-	s.aws.PutStack(sim.StackSpec{ID: stackID, Name: stackName, Template: p.Text, Parameters: parameters})
+	s.aws.PutStack(sim.StackSpec{ID: s.stackID, Name: p.settled(StackNameParameter), Template: p.Text, Parameters: parameters})
 	s.setStatus(status, reason)
 }
 
@@ -228,8 +239,10 @@ func (s *stack) resolve(symbol template.Symbol) (template.Value, bool) {
 		}
 		value := r.attributes[symbol.Attribute]
 		return value, value.Kind != template.Absent
+	case kind == template.PseudoSymbol || kind == template.ZonesSymbol:
+		return s.environment(symbol)
 	}
-	return environment(symbol)
+	return template.Value{}, false
 }
 
 // evaluate leaves a faulty call unknown. Faults of the template itself were refused when it was planned; any other
@@ -241,7 +254,7 @@ func (s *stack) evaluate(n *template.Node) template.Value {
 
 func (s *stack) setStatus(status, reason string) {
 	s.operation.Status = status
-	s.aws.SetStackStatus(stackID, types.StackStatus(status))
+	s.aws.SetStackStatus(s.stackID, types.StackStatus(status))
 	s.event(stackName, status, reason)
 }
 

@@ -20,7 +20,7 @@ var fileSystemKind = &kind{
 	create: func(j *job, r *resource) error {
 		spec := sim.FileSystemSpec{Zone: r.properties.Get("AvailabilityZoneName").Text, Policy: policy(r.properties)}
 		r.physical = j.aws.CreateFileSystem(spec)
-		r.attributes = map[string]template.Value{"Arn": template.Text(arn("elasticfilesystem", "file-system/"+r.physical))}
+		r.attributes = map[string]template.Value{"Arn": template.Text(arn(j.aws.Region(), "elasticfilesystem", "file-system/"+r.physical))}
 		j.fileSystems[r.physical] = spec
 		return nil
 	},
@@ -97,7 +97,7 @@ var accessPointKind = &kind{
 			return err
 		}
 		r.physical, err = j.aws.CreateAccessPoint(spec)
-		r.attributes = map[string]template.Value{"Arn": template.Text(arn("elasticfilesystem", "access-point/"+r.physical))}
+		r.attributes = map[string]template.Value{"Arn": template.Text(arn(j.aws.Region(), "elasticfilesystem", "access-point/"+r.physical))}
 		return err
 	},
 	remove: func(j *job, r *resource) error { return j.aws.DeleteAccessPoint(r.physical) },

@@ -34,6 +34,18 @@ func TestCheckWarnsOfAMisspeltParameter(t *testing.T) {
 	assert.Equal(t, "cfn-ecs: warning: no template has the parameter Volumes\n", result.stderr)
 }
 
+func TestTheRegionAndStackNameCanBeGiven(t *testing.T) {
+	for name, value := range map[string]string{"AWS::Region": "eu-west-1", "AWS::StackName": "shop"} {
+		result := execute(t, strings.Replace(mountsVolume, "!Ref Volume", "!Ref '"+name+"'", 1), "check", "-", "--parameter", name+"="+value)
+		assert.Contains(t, result.stdout, "mounts volume "+value+", which is not defined")
+		assert.Empty(t, result.stderr)
+	}
+	for _, command := range []string{"check", "rehearse"} {
+		assert.Equal(t, exitOK, execute(t, "", command, "../../examples/efs.yaml", "--parameter", "AWS::Region=eu-west-1").status)
+		assert.Contains(t, execute(t, "", command, "../../examples/efs.yaml", "--parameter", "AWS::Region=Ireland").stderr, `"Ireland", is not a Region`)
+	}
+}
+
 func TestCheckFormats(t *testing.T) {
 	clean := execute(t, mountsVolume, "check", "-", "--format", "json")
 	assert.Equal(t, exitOK, clean.status)

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/cfn-ecs/internal/inputs"
+	"example.com/cfn-ecs/internal/template"
 )
 
 // choice is a flag that takes one of a few words.
@@ -71,6 +72,9 @@ func (f *inputFlags) load() (inputValues, error) {
 			return inputValues{}, fmt.Errorf("--parameter: %w", err)
 		}
 		parameters[key] = value
+	}
+	if region, given := parameters[template.RegionParameter]; given && !template.IsRegion(region) {
+		return inputValues{}, fmt.Errorf("the value given for %s, %q, is not a Region; use a name such as eu-west-1", template.RegionParameter, region)
 	}
 	exports, err := readValues(f.exportsFile, inputs.Exports)
 	if err != nil {

@@ -75,8 +75,7 @@ func loadTemplates(paths, pairs []string) ([]*template.Template, error) {
 	}
 	for _, pair := range pairs {
 		name, _, _ := inputs.Pair(pair) // it has been read once already
-		pseudo := name == rehearse.RegionParameter || name == rehearse.StackNameParameter
-		if !pseudo && !slices.ContainsFunc(templates, func(t *template.Template) bool { return t.Parameter(name) != nil }) {
+		if !slices.ContainsFunc(templates, func(t *template.Template) bool { return t.Takes(name) }) {
 			return nil, fmt.Errorf("--parameter: no template declares %q; check its spelling", name)
 		}
 	}

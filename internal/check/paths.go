@@ -82,7 +82,7 @@ func (r *Run) check(file string, read func(string) ([]byte, error)) error {
 		return err
 	}
 	r.seen[filepath.Clean(file)] = true
-	r.Undeclared = slices.DeleteFunc(r.Undeclared, func(name string) bool { return t.Parameter(name) != nil })
+	r.Undeclared = slices.DeleteFunc(r.Undeclared, t.Takes)
 	result, err := Template(t, r.options)
 	if err != nil {
 		return err

@@ -2,8 +2,6 @@ package rehearse
 
 import (
 	"cmp"
-	"fmt"
-	"regexp"
 	"strings"
 
 	"example.com/cfn-ecs/internal/template"
@@ -16,29 +14,8 @@ const (
 	stackName     = "rehearsal" // in the timeline; to the template it is unknown
 )
 
-// The pseudo parameters that Options.Parameters may set.
-const (
-	RegionParameter    = "AWS::Region"
-	StackNameParameter = "AWS::StackName"
-)
-
-var regionName = regexp.MustCompile(`^[a-z]+(-[a-z]+)+-\d+$`)
-
 func arn(region, service, resource string) string {
 	return "arn:aws:" + service + ":" + region + ":" + account + ":" + resource
-}
-
-func validateRegion(parameters map[string]string) error {
-	if region, given := parameters[RegionParameter]; given && !regionName.MatchString(region) {
-		return fmt.Errorf("the value given for %s, %q, is not a Region; use a name such as eu-west-1", RegionParameter, region)
-	}
-	return nil
-}
-
-// given resolves the pseudo parameters that the user has set.
-func (p *plan) given(s template.Symbol) (template.Value, bool) {
-	text, ok := p.inputs.Parameters[s.Name]
-	return template.Text(text), ok && (s.Name == RegionParameter || s.Name == StackNameParameter)
 }
 
 // settled is the value that the user or a condition's answer gives a pseudo parameter, or "".
@@ -58,16 +35,12 @@ func (s *stack) environment(symbol template.Symbol) (template.Value, bool) {
 		return template.Texts(r+"a", r+"b", r+"c", r+"d", r+"e", r+"f"), true
 	}
 	text, ok := map[string]string{
-		"AWS::AccountId": account, "AWS::Partition": "aws", RegionParameter: s.aws.Region(), "AWS::URLSuffix": "amazonaws.com",
+		"AWS::AccountId": account, "AWS::Partition": "aws", template.RegionParameter: s.aws.Region(), "AWS::URLSuffix": "amazonaws.com",
 	}[symbol.Name]
-	if ok {
-		return template.Text(text), true
-	}
-	value, ok := s.plan.given(symbol)
 	if !ok {
 		s.assumed.add(aboutParameters, symbol.Name)
 	}
-	return value, ok
+	return template.Text(text), ok
 }
 
 // guessedZones returns the resources whose zone is computed, if the templates name zones in more than one way: the

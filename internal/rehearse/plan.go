@@ -32,9 +32,6 @@ type entry struct {
 
 // newPlans validates the templates and orders their resources.
 func newPlans(templates []*template.Template, options Options, assumed assumptions) ([]*plan, error) {
-	if err := validateRegion(options.Parameters); err != nil {
-		return nil, err
-	}
 	var plans []*plan
 	inputs := template.Inputs{Parameters: options.Parameters, Exports: options.Exports, Defaults: true}
 	for _, t := range templates {
@@ -42,7 +39,6 @@ func newPlans(templates []*template.Template, options Options, assumed assumptio
 		if err := p.validate(); err != nil {
 			return nil, err
 		}
-		p.inputs.Resolve = p.given
 		if len(plans) > 0 { // a parameter keeps its value from one update to the next
 			p.inputs.Assumptions = plans[len(plans)-1].inputs.Assumptions
 		}

@@ -50,7 +50,10 @@ type stack struct {
 
 // newStack takes the stack's Region from the last plan, which has the answers of them all.
 func newStack(ctx context.Context, seed uint64, last *plan, assumed assumptions) *stack {
-	region := regionName.FindString(last.settled(RegionParameter))
+	region := last.settled(template.RegionParameter)
+	if !template.IsRegion(region) {
+		region = ""
+	}
 	aws := sim.New(sim.Config{Seed: seed, Region: cmp.Or(region, defaultRegion), Account: account, AssumeUnknown: true})
 	return &stack{
 		ctx: ctx, aws: aws, random: rand.New(rand.NewPCG(seed, 0)), assumed: assumed,
@@ -204,13 +207,18 @@ func blame(verb string, ids []string) string {
 // moveTo makes a plan the stack's template. Handlers read it from the simulator's record.
 func (s *stack) moveTo(p *plan, status, reason string) {
 	// The evaluator remembers conditions. It meets them first as the plan did, with no made-up value in sight.
-	inputs, resolve := p.inputs, p.given
-	inputs.Resolve = func(symbol template.Symbol) (template.Value, bool) { return resolve(symbol) }
+	inputs, planned := p.inputs, false
+	inputs.Resolve = func(symbol template.Symbol) (template.Value, bool) {
+		if !planned {
+			return template.Value{}, false
+		}
+		return s.resolve(symbol)
+	}
 	s.plan, s.evaluator = p, template.NewEvaluator(p.Template, inputs)
 	for _, condition := range p.Root.Get("Conditions").Entries() {
 		_, _ = s.evaluator.Condition(condition.Key.Text) // Graph reports a faulty one
 	}
-	resolve = s.resolve
+	planned = true
 	parameters := map[string]string{}
 	for _, parameter := range p.Parameters {
 		if value, given := inputs.Parameters[parameter.Name]; given {
@@ -219,7 +227,7 @@ func (s *stack) moveTo(p *plan, status, reason string) {
 			parameters[parameter.Name] = parameter.Default.Text
 		}
 	}
-	s.aws.PutStack(sim.StackSpec{ID: s.stackID, Name: p.settled(StackNameParameter), Template: p.Text, Parameters: parameters})
+	s.aws.PutStack(sim.StackSpec{ID: s.stackID, Name: p.settled(template.StackNameParameter), Template: p.Text, Parameters: parameters})
 	s.setStatus(status, reason)
 }
 

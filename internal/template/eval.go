@@ -179,23 +179,13 @@ func (e *Evaluator) ref(name string) Value {
 	case name == "AWS::NoValue":
 		return Value{}
 	case isPseudoParameter(name):
-		return e.resolve(Symbol{Kind: PseudoSymbol, Name: name})
+		return e.pseudoParameter(name)
 	case e.template.Parameter(name) != nil:
 		return e.parameter(e.template.Parameter(name))
 	case e.template.Resource(name) != nil:
 		return e.resolve(Symbol{Kind: ResourceSymbol, Name: name})
 	default: // made by a transform, or else reported by Graph
 		return unknown()
-	}
-}
-
-func isPseudoParameter(name string) bool {
-	switch name {
-	case "AWS::AccountId", "AWS::NotificationARNs", "AWS::NoValue", "AWS::Partition", "AWS::Region",
-		"AWS::StackId", "AWS::StackName", "AWS::URLSuffix":
-		return true
-	default:
-		return false
 	}
 }
 

@@ -34,7 +34,7 @@ var (
 	// knownCalls are keywords, and the ways to log, to convert, to pause and to answer CloudFormation.
 	knownCalls = slices.Concat(pureCalls, strings.Fields(`if elif for while switch catch except return function async await in of not and or
 		print log debug info warn warning error exception getLogger setLevel basicConfig print_exc format_exc
-		int parseInt Number bool parse loads dict copy deepcopy structuredClone get range any all isinstance forEach some every
+		int parseInt Number bool dict copy deepcopy structuredClone get range any all isinstance forEach some every
 		lower toLowerCase startswith startsWith includes split require Error Exception RuntimeError TimeoutError ValueError
 		sleep time monotonic now setTimeout get_remaining_time_in_millis getRemainingTimeInMillis
 		Promise promise then finally resolve reject callback done succeed fail send CfnResource getenv`))
@@ -43,6 +43,9 @@ var (
 	localFunction = regexp.MustCompile(`\b(?:def|function) +(` + identifier + `)|(` + identifier + `) *= *` +
 		`(?:async *)?(?:function\b|CfnResource\b|(?:\([^()]*\)|\w+) *=>)`)
 	imported = regexp.MustCompile(`\brequire\(([^)]*)\)|\bimport\b[^;']*?\bfrom *('[^']*')|\bfrom +(\S+) +import\b|\bimport +([^;\n]*)`)
+	// operation finds the writes of ECS and ELB, and the makers of other clients, even where they are passed on uncalled.
+	operation = regexp.MustCompile(`\.\s*((?:add|continue|create|delete|deregister|execute|modify|put|register|remove|run|set|submit|` +
+		`tag|untag|update)[_A-Z]\w+|(?:start|stop)_?(?i:task|service)\w*|(?:client|resource)\b)`)
 	// redirection finds the settings that would send a known call to another Region or account.
 	redirection = regexp.MustCompile(`(?i)region|endpoint|credentials|access_?key`)
 )
@@ -57,14 +60,22 @@ func (p purpose) beyond(bare string) int {
 		}
 	}
 	rest := erase(erase(bare, p.client, always), tokenRemoval, always)
+	// Parsing is for one property at a time: a parsed copy of the whole event may differ from it.
+	rest = erase(rest, conversion, func(m []string) bool { return m[1] == m[2] && strings.Contains(m[1], ".") })
+	known := func(name string) bool { return slices.Contains(knownCalls, name) || p.calls.MatchString(name) }
 	var local []string
 	for _, m := range localFunction.FindAllStringSubmatch(rest, -1) {
 		local = append(local, m[1]+m[2])
 	}
 	for _, at := range call.FindAllStringSubmatchIndex(rest, -1) {
 		name, isMethod := rest[at[4]:at[5]], at[2] >= 0
-		if !slices.Contains(knownCalls, name) && !p.calls.MatchString(name) && (isMethod || !slices.Contains(local, name)) {
+		if !known(name) && (isMethod || !slices.Contains(local, name)) {
 			return at[4]
+		}
+	}
+	for _, at := range operation.FindAllStringSubmatchIndex(rest, -1) {
+		if !known(rest[at[2]:at[3]]) {
+			return at[2]
 		}
 	}
 	if at := redirection.FindStringIndex(rest); at != nil {

@@ -51,6 +51,8 @@ var (
 		accessPath + `\.pop\('Service(?:Token|Timeout)'(?:, *None)?\)`)
 	test    = regexp.MustCompile(`\bif *\(? *(?:!|not +|'\w+' +(?:not +)?in +)?` + accessPath + `(?: *[!=]==? *(?:undefined|null|'[^']*'))? *[:)]`)
 	mention = regexp.MustCompile(accessPath)
+	// With a computed key, code can walk the event and never name the definition.
+	computedKey = regexp.MustCompile(`[\w\])](?:\[|\.get\() *` + identifier)
 )
 
 func codeOf(t *template.Template, function *template.Resource) *code {
@@ -122,8 +124,10 @@ func (c *code) passesOn(key string) *Refusal {
 			return c.refuse(rest, at[0], altered)
 		}
 	}
-	if at := registerCall.FindStringIndex(rest); at != nil {
-		return c.refuse(rest, at[0], altered)
+	for _, pattern := range []*regexp.Regexp{registerCall, computedKey} {
+		if at := pattern.FindStringIndex(rest); at != nil {
+			return c.refuse(rest, at[0], altered)
+		}
 	}
 	if at := registering.beyond(c.bare); at >= 0 {
 		return c.refuse(c.bare, at, "Its function %s may do more than register the definition in this Region: `%.100s`. "+

@@ -99,6 +99,17 @@ func TestWaiter(t *testing.T) {
 	assert.Equal(t, "Fn", c.Function.ID)
 }
 
+func TestAWaiterWhoseFunctionIsGivenMore(t *testing.T) {
+	for value, refused := range map[string]bool{
+		"!Ref Admin": true, "!ImportValue admin": true, "'arn:aws:elasticloadbalancing:eu-west-1:1:targetgroup/admin/1'": true,
+		"!Ref Group": false, "!Ref 'AWS::StackName'": false, "debug": false,
+	} {
+		c := only(t, custom("Custom::Wait", "TargetGroupArn: !Ref Group")+
+			"  Fn: {Type: AWS::Lambda::Function, Properties: {Environment: {Variables: {MORE: "+value+"}}}}\n")
+		assert.Equal(t, refused, c.Refusal != nil, value)
+	}
+}
+
 func TestOtherCustomResourcesAreNotOurs(t *testing.T) {
 	for _, resources := range []string{
 		custom("Custom::RunTask", "TaskDefinition: wiki:3") + function("ecs.run_task(**event['ResourceProperties'])"),
@@ -189,6 +200,12 @@ func TestOnlyListedImportsClientsAndCalls(t *testing.T) {
 		{py, "print(d.pop('volumes'))", "print(json.dumps(d, default=str))"},
 		{py, `print(f"{d.pop('volumes')}")`, `print(f"{d['family']} of {len(d)}")`},
 		{py, "n = 4 // 2; d['cpu'] = '512'", "n = 4 // 2 # d['cpu'] = '512'"},
+		{py, "callback(ecs.update_service, service='worker')", "callback(ecs.deregister_task_definition, taskDefinition=arn)"},
+		{py, "send = boto3.client", "logger.setLevel(logging.INFO)"},
+		{py, "event = json.loads(json.dumps(raw), object_hook=fix)", "d['cpu'] = json.loads(d['cpu'])"},
+		{py, "def fix(o): o[key] = mirror + o[key]", "name = arn.split('/')[1]"},
+		{js, "e = JSON.parse(JSON.stringify(raw), fix)", "console.log(JSON.stringify(raw, null, 2))"},
+		{js, "setTimeout(ecs.stopTask, 1, task)", "const wait = limits.stopTimeout"},
 		{js, "const hook = require('https')", "const response = require('cfn-response')"},
 		{js, "import { send } from './shared.mjs'", "import {\n  ECSClient } from '@aws-sdk/client-ecs'"},
 		{js, "const ecs = new aws.ECS({region: 'eu-west-1'})", "const ecs = new aws.ECS({apiVersion: '2014-11-13'})"},

@@ -47,9 +47,37 @@ func (c *Custom) readWaiter(group *template.Node, source *code, uses []template.
 				"Refer to the target group itself and migrate again.", use.Function)
 		}
 	}
+	if other := otherInput(c.Function, group); other != nil {
+		return Refuse(other, "Its function %s is given this as well as the target group, so it may wait for more. "+
+			"Give each service a DependsOn on the rules that forward to its groups, and remove the resource by hand.", c.Function.ID)
+	}
 	if refusal := source.onlyReads(); refusal != nil {
 		return refusal
 	}
 	c.TargetGroup, c.ReadsHealth = group, source.readsHealth()
 	return nil
+}
+
+// otherInput returns a value, other than the group, that the template hands to a function in its environment or its code.
+func otherInput(function *template.Resource, group *template.Node) *template.Node {
+	if function == nil {
+		return nil
+	}
+	var other *template.Node
+	for _, part := range [][]string{{"Environment"}, {"Code", "ZipFile"}, {"InlineCode"}} {
+		given := function.Properties.Get(part...)
+		for _, ref := range template.References(given) {
+			isGroup := slices.ContainsFunc(template.References(group), func(g template.Reference) bool { return g.Name == ref.Name })
+			if !isGroup && !strings.HasPrefix(ref.Name, "AWS::") {
+				return ref.Node
+			}
+		}
+		given.Walk(func(n *template.Node) bool {
+			if name, _ := n.Intrinsic(); name == "Fn::ImportValue" || strings.Contains(n.Text, ":targetgroup/") {
+				other = n
+			}
+			return other == nil
+		})
+	}
+	return other
 }

@@ -2,6 +2,8 @@ package rehearse
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strings"
 
 	"example.com/cfn-ecs/internal/template"
@@ -28,19 +30,47 @@ func (p *plan) settled(name string) string {
 	return p.inputs.Parameters[name]
 }
 
+// guessRegion returns a Region in which the conditions come out as they were assumed to, or "" if it knows of none.
+func (p *plan) guessRegion() string {
+	candidates := []string{p.settled(template.RegionParameter), defaultRegion}
+	for _, mapping := range p.Root.Get("Mappings").Entries() {
+		for _, row := range mapping.Value.Entries() {
+			candidates = append(candidates, row.Key.Text)
+		}
+	}
+	assumed := p.evaluator()
+	for _, region := range candidates {
+		if !template.IsRegion(region) {
+			continue
+		}
+		inputs := p.inputs
+		inputs.Parameters = map[string]string{template.RegionParameter: region}
+		maps.Copy(inputs.Parameters, p.inputs.Parameters)
+		there := template.NewEvaluator(p.Template, inputs)
+		if !slices.ContainsFunc(p.Root.Get("Conditions").Entries(), func(condition template.Field) bool {
+			want, _ := assumed.Condition(condition.Key.Text) // Graph reports a faulty one
+			got, _ := there.Condition(condition.Key.Text)
+			return want != got && want != template.Undecided && got != template.Undecided
+		}) {
+			return region
+		}
+	}
+	return ""
+}
+
 // environment resolves Fn::GetAZs, and the pseudo parameters from which templates build the simulator's ARNs.
 func (s *stack) environment(symbol template.Symbol) (template.Value, bool) {
 	if symbol.Kind == template.ZonesSymbol {
 		r := cmp.Or(symbol.Name, s.aws.Region())
 		return template.Texts(r+"a", r+"b", r+"c", r+"d", r+"e", r+"f"), true
 	}
-	text, ok := map[string]string{
-		"AWS::AccountId": account, "AWS::Partition": "aws", template.RegionParameter: s.aws.Region(), "AWS::URLSuffix": "amazonaws.com",
+	text := map[string]string{
+		"AWS::AccountId": account, "AWS::Partition": "aws", template.RegionParameter: s.plan.region, "AWS::URLSuffix": "amazonaws.com",
 	}[symbol.Name]
-	if !ok {
+	if text == "" {
 		s.assumed.add(aboutParameters, symbol.Name)
 	}
-	return template.Text(text), ok
+	return template.Text(text), text != ""
 }
 
 // guessedZones returns the resources whose zone is computed, if the templates name zones in more than one way: the

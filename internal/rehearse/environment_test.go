@@ -51,6 +51,15 @@ func TestAConditionOnAPseudoParameterLeavesMostToRehearse(t *testing.T) {
 	assert.False(t, run(t, Options{Parameters: map[string]string{template.RegionParameter: "us-west-2"}}, inIreland).OK)
 }
 
+func TestAMappingIsReadInARegionThatTheConditionsAllow(t *testing.T) {
+	text := "Conditions: {Abroad: !Not [!Equals [!Ref 'AWS::Region', us-east-1]]}\n" + edit(t, example(t, "load-balancer.yaml"),
+		"- Name: web", "- Name: !If [Abroad, abroad, home]", "ContainerName: web", "ContainerName: !FindInMap [Names, !Ref 'AWS::Region', Web]")
+	const home = "Mappings: {Names: {us-east-1: {Web: home}"
+	assert.Contains(t, printed(t, succeeds(t, home+", eu-west-1: {Web: abroad}}}\n"+text)), ".eu-west-1.")
+	assert.Contains(t, printed(t, succeeds(t, home+"}}\n"+text)), "are sound: AWS::Region")
+	assert.False(t, run(t, Options{}, home+", eu-west-1: {Web: other}}}\n"+text).OK)
+}
+
 func TestAStackRehearsesInTheRegionGiven(t *testing.T) {
 	for name, text := range soundTemplates(t) {
 		assert.True(t, run(t, Options{Parameters: map[string]string{template.RegionParameter: "eu-west-1"}}, text).OK, name)

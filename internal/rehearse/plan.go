@@ -15,6 +15,7 @@ type plan struct {
 	inputs  template.Inputs // with an answer to each comparison that a condition needs
 	entries map[string]*entry
 	order   []string // logical ids, each after those that it needs
+	region  string   // the stack's, as far as the templates allow a guess
 	ipv6    bool     // tasks may be reached, or may mount, over IPv6
 }
 
@@ -51,8 +52,9 @@ func newPlans(templates []*template.Template, options Options, assumed assumptio
 	}
 	leaveOut(plans, assumed)
 	ipv6 := slices.ContainsFunc(plans, (*plan).mayUseIPv6) // a rule outlives a template
+	region := plans[len(plans)-1].guessRegion()            // the last plan has the answers of them all
 	for _, p := range plans {
-		p.ipv6 = ipv6
+		p.ipv6, p.region = ipv6, region
 	}
 	return plans, nil
 }

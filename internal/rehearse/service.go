@@ -112,17 +112,35 @@ func (j *job) percentages(p template.Value) (least *int32, most int32) {
 	}
 	most = number(maximum)
 	_, counted := optionalNumber(p.Get("DesiredCount"))
-	replica := cmp.Or(p.Get("SchedulingStrategy").String(), "REPLICA") == "REPLICA" // a daemon has other defaults
+	counted = counted && !j.autoscaled(p)
+	scheduling := cmp.Or(p.Get("SchedulingStrategy").String(), "REPLICA")
+	replica, daemon := scheduling == "REPLICA", scheduling == "DAEMON"
+	if daemon { // it has one task to an instance, and other defaults
+		counted, most = false, 100
+		if minimum.Kind == template.Absent {
+			least = new(int32(0))
+		}
+	}
 	// With no room for one more task, any number of them all stop at once, or none may.
 	stopsAll := most == 100 && least != nil && *least == 0
 	stalls := most == 100 && replica && (minimum.Kind == template.Absent || number(minimum) == 100)
 	if stopsAll || stalls || counted && !isUnknown(minimum) && !isUnknown(maximum) {
 		return least, most
 	}
-	if maximum.Kind != template.Absent && most < 200 {
+	if (daemon || maximum.Kind != template.Absent) && most < 200 {
 		j.assumed.add(aboutPercentages, j.id)
 	}
 	return nil, 0
+}
+
+// autoscaled reports whether a scalable target may set the service's count. One can name a service without referring to it.
+func (j *job) autoscaled(service template.Value) bool {
+	const scalableTarget = "AWS::ApplicationAutoScaling::ScalableTarget"
+	if e := j.plan.entries[j.id]; e != nil && e.usedByAny(scalableTarget) {
+		return true
+	}
+	return service.Get("ServiceName").Kind != template.Absent &&
+		slices.ContainsFunc(j.plan.Resources, func(r *template.Resource) bool { return r.Type == scalableTarget })
 }
 
 func controller(service template.Value) string {

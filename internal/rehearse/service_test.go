@@ -41,8 +41,24 @@ func TestPercentagesApplyWhereTheCountCannotMatter(t *testing.T) {
 			assert.Equal(t, listed, assumes(report, aboutPercentages), limits)
 		}
 	}
-	daemon := nativeService(t, "SchedulingStrategy: DAEMON", "DeploymentConfiguration: {MaximumPercent: 100}")
-	succeeds(t, daemon, newImage(t, daemon))
+}
+
+func TestADaemonStopsEveryTaskUnlessItHasAMinimum(t *testing.T) {
+	for limits, down := range map[string]bool{"": true, "MaximumPercent: 100": true, "MinimumHealthyPercent: 50": false} {
+		text := nativeService(t, "SchedulingStrategy: DAEMON", "DeploymentConfiguration: {"+limits+"}")
+		report := succeeds(t, text, newImage(t, text))
+		assert.Equal(t, down, len(report.Operations[1].Downtime) > 0, limits)
+		assert.Equal(t, !down, assumes(report, aboutPercentages), limits)
+	}
+}
+
+func TestTheCountOfAnAutoscaledServiceIsUnknown(t *testing.T) {
+	text := nativeService(t, "ServiceName: web", "DesiredCount: 1", "DeploymentConfiguration: {MaximumPercent: 150}")
+	assert.False(t, run(t, Options{}, text, newImage(t, text)).OK)
+	for _, id := range []string{"!Sub 'service/${Cluster}/${Service.Name}'", "service/shop/web"} {
+		scaled := with(t, text, "Scale: {Type: AWS::ApplicationAutoScaling::ScalableTarget, Properties: {MinCapacity: 4, ResourceId: "+id+"}}")
+		assert.True(t, assumes(succeeds(t, scaled, newImage(t, scaled)), aboutPercentages))
+	}
 }
 
 func TestACodeDeployServiceRefusesWhatOnlyCodeDeployMayChange(t *testing.T) {

@@ -48,17 +48,16 @@ type stack struct {
 	started   time.Time
 }
 
-// newStack takes the stack's Region from the last plan, which has the answers of them all.
 func newStack(ctx context.Context, seed uint64, last *plan, assumed assumptions) *stack {
-	region := last.settled(template.RegionParameter)
-	if !template.IsRegion(region) {
-		region = ""
+	aws := sim.New(sim.Config{Seed: seed, Region: cmp.Or(last.region, defaultRegion), Account: account, AssumeUnknown: true})
+	certain := last.region
+	if certain != last.settled(template.RegionParameter) {
+		certain = ""
 	}
-	aws := sim.New(sim.Config{Seed: seed, Region: cmp.Or(region, defaultRegion), Account: account, AssumeUnknown: true})
 	return &stack{
 		ctx: ctx, aws: aws, random: rand.New(rand.NewPCG(seed, 0)), assumed: assumed,
 		// Handlers decide conditions by the id, so it holds nothing that is made up.
-		stackID: "arn::cloudformation:" + region + "::stack/" + stackName + "/00000000-0000-0000-0000-000000000000",
+		stackID: "arn::cloudformation:" + certain + "::stack/" + stackName + "/00000000-0000-0000-0000-000000000000",
 		world:   newWorld(), live: map[string]*resource{},
 	}
 }

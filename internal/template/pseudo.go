@@ -1,6 +1,9 @@
 package template
 
-import "regexp"
+import (
+	"regexp"
+	"sync"
+)
 
 // The pseudo parameters that Inputs.Parameters may set.
 const (
@@ -8,15 +11,15 @@ const (
 	StackNameParameter = "AWS::StackName"
 )
 
+var regionName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z]+(-[a-z]+)+-\d+$`) })
+
 // Takes reports whether a value of that name in Inputs.Parameters means anything to the template.
 func (t *Template) Takes(name string) bool {
 	return name == RegionParameter || name == StackNameParameter || t.Parameter(name) != nil
 }
 
 // IsRegion reports whether a text has the form of a Region's name.
-func IsRegion(text string) bool {
-	return regexp.MustCompile(`^[a-z]+(-[a-z]+)+-\d+$`).MatchString(text)
-}
+func IsRegion(text string) bool { return regionName().MatchString(text) }
 
 func isPseudoParameter(name string) bool {
 	switch name {

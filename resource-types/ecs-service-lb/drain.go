@@ -18,7 +18,14 @@ import (
 func (c *change) draining(ctx context.Context) (bool, error) {
 	occupied := map[entry]observe.Targets{}
 	staying := c.desired.plus(liveEntries(c.service)).groups()
-	for _, e := range c.leaving().where(func(e entry) bool { return !slices.Contains(staying, e.Group) }) {
+	left := c.leaving().where(func(e entry) bool { return !slices.Contains(staying, e.Group) })
+	// An earlier deployment's tasks register as they start, so an empty group may yet fill.
+	mayFill := len(left) > 0 && len(c.service.Deployments) > 1 && c.underWay()
+	if mayFill && slices.ContainsFunc(c.service.Deployments, startsOldTasks) {
+		c.Drained = time.Time{}
+		return true, nil
+	}
+	for _, e := range left {
 		targets, err := c.see.Targets(ctx, e.Group)
 		if err != nil {
 			return false, err
@@ -28,7 +35,7 @@ func (c *change) draining(ctx context.Context) (bool, error) {
 		}
 	}
 	if len(occupied) == 0 {
-		return false, nil
+		return mayFill && !c.staysDrained(), nil
 	}
 	registered := func(task observe.Task) bool {
 		for e, targets := range occupied {
@@ -51,10 +58,19 @@ func (c *change) draining(ctx context.Context) (bool, error) {
 		}
 	}
 	// The targets seem to be another service's, but a task that has just begun to stop may be in neither list.
+	return !c.staysDrained(), nil
+}
+
+// staysDrained notes a look that found no target of the service, and reports whether one long enough before it agrees.
+func (c *change) staysDrained() bool {
 	if c.Drained.IsZero() {
 		c.Drained = c.request.Now
 	}
-	return c.request.Now.Sub(c.Drained) <= settleTime, nil
+	return c.request.Now.Sub(c.Drained) > settleTime
+}
+
+func startsOldTasks(d types.Deployment) bool {
+	return aws.ToString(d.Status) != "PRIMARY" && d.PendingCount > 0
 }
 
 // holds reports whether a group has a task as a target, by the entry or by an earlier template's, on another port.

@@ -108,3 +108,51 @@ func TestATeardownDoesNotTakeANewDeploymentForAStalledOne(t *testing.T) {
 		s.hasLeft(blue)
 	})
 }
+
+func TestATeardownWaitsForDrainingThoughScalingOutFails(t *testing.T) {
+	inShop(t, func(t *testing.T, s *shop) {
+		s.Switches.CompletesBeforeDrained = true
+		blue := s.attached("Blue")
+		s.setStack(cfntypes.StackStatusDeleteInProgress, "Resources: {Service: {Type: AWS::ECS::Service}}", nil)
+		op := s.untilWritten(s.Operation(provider.Delete, attachment(blue), nil))
+		for s.Service(s.service).Deployments[0].Rollout != types.DeploymentRolloutStateCompleted {
+			s.AWS.Step()
+		}
+		s.SetApp("web", sim.App{CrashAfter: time.Second})
+		spec := s.Service(s.service).Spec
+		spec.DesiredCount++
+		require.NoError(t, s.ChangeService(s.service, spec))
+		s.succeeds(s.Run(op))
+		s.hasLeft(blue)
+	})
+}
+
+// A task that is starting when its list is replaced may register before ECS stops it.
+func TestATaskThatIsYetToRegisterIsWaitedFor(t *testing.T) {
+	inSlowShop(t, 2, func(t *testing.T, s *shop) {
+		blue, registered := s.routed("Blue"), 0
+		s.OnCall(func(call sim.Call) error {
+			s.Faults = sim.Faults{}
+			if call.Action == "elasticloadbalancing:DescribeTargetHealth" {
+				s.Faults = sim.Faults{StaleReads: 1, StaleAge: 5 * time.Second}
+			}
+			return nil
+		})
+		for head := 30 * time.Second; head < 90*time.Second; head += 250 * time.Millisecond {
+			s.setList(blue)
+			s.Advance(head)
+			early := s.TargetGroup(blue).Count(s.service, "") == 0
+			s.setList()
+			s.Faults = sim.Faults{}
+			if s.fails(s.Do(provider.Delete, attachment(blue)), provider.NotFound).Took > time.Minute && early {
+				registered++
+			}
+			for range 30 {
+				s.hasLeft(blue)
+				s.Advance(time.Second)
+			}
+			s.Advance(time.Hour)
+		}
+		require.Positive(t, registered)
+	}, oneTask)
+}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
 
 	"example.com/cfn-ecs/internal/observe"
 	"example.com/cfn-ecs/internal/provider"
@@ -103,11 +104,16 @@ func (c *change) awaitDeployment(ctx context.Context) (provider.Event, error) {
 	return c.wait(ctx, pace, "Waiting for the deployment: "+phase)
 }
 
-// stalled reports whether the deployment's tasks fail, or find no place to run.
+// underWay reports whether the PRIMARY deployment has yet to replace the tasks of earlier ones.
+func (c *change) underWay() bool {
+	return observe.Primary(c.service).RolloutState != types.DeploymentRolloutStateCompleted
+}
+
+// stalled reports whether the deployment cannot finish because its tasks fail, or find no place to run.
 func (c *change) stalled() bool {
 	primary := observe.Primary(c.service)
 	unplaced := primary.RunningCount+primary.PendingCount == 0 && c.request.Now.Sub(aws.ToTime(primary.CreatedAt)) > placementTime
-	return primary.FailedTasks > 0 || unplaced && c.service.DesiredCount > 0
+	return c.underWay() && (primary.FailedTasks > 0 || unplaced && c.service.DesiredCount > 0)
 }
 
 // wait polls again, unless the deployment's time is up.

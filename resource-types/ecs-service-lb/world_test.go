@@ -43,8 +43,13 @@ type shopTest = func(t *testing.T, s *shop)
 
 // inShop runs a test in a new shop, with scalars typed and again with them as strings.
 func inShop(t *testing.T, test shopTest, edits ...func(*shop, *sim.ServiceSpec)) {
+	inSlowShop(t, 1, test, edits...)
+}
+
+// inSlowShop is inShop with AWS's own durations multiplied.
+func inSlowShop(t *testing.T, scale float64, test shopTest, edits ...func(*shop, *sim.ServiceSpec)) {
 	providertest.BothWays(t, func(t *testing.T, typed bool) {
-		s := &shop{AWS: sim.New(sim.Config{Seed: 7}), t: t, rules: map[string]string{}}
+		s := &shop{AWS: sim.New(sim.Config{Seed: 7, Scale: scale}), t: t, rules: map[string]string{}}
 		s.Driver = providertest.New(t, s.AWS, servicelb.New(s.AWS))
 		s.Typed, s.LogicalID = typed, "Attach"
 		s.StackID = s.PutStack(sim.StackSpec{

@@ -24,6 +24,7 @@ const (
 	outcomeLeaked    = "abandoned before the identifier was out, leaving a revision"
 	outcomeUnseen    = "abandoned, and deleted before a later attempt's revision showed"
 	outcomeBlind     = "passed a closed port, as no look got through in time"
+	outcomeUnswept   = "left a twin, as failing calls kept the search from ending"
 	outcomeTwin      = "registered a twin"
 	outcomeMounted   = "ran tasks that mounted"
 	outcomeUndone    = "rolled back an update"
@@ -193,6 +194,9 @@ func (h *history) play() error {
 		return fmt.Errorf("Create answered %s with the port closed=%t: %s", answer.Status, h.closed, answer.Message)
 	case h.closed:
 		h.tally[outcomeRefused]++
+	case len(h.ours()) > 1 && h.outlastedTheSearch(began):
+		h.tally[outcomeUnswept]++
+		return h.othersUntouched()
 	default:
 		h.tally[outcomeCreated]++
 		if err := h.live(identified(properties, h.arn)); err != nil {
@@ -201,6 +205,7 @@ func (h *history) play() error {
 	}
 
 	hasty := abandoned && h.Now().Sub(h.registered) < h.Faults.StaleAge
+	began = h.Now()
 	answer = h.drive(h.Operation(provider.Delete, only(h.arn), nil), endless)
 	if answer.Status != caller.Success && answer.ErrorCode != string(provider.NotFound) {
 		return fmt.Errorf("Delete failed: %s", answer.Message)
@@ -209,10 +214,16 @@ func (h *history) play() error {
 	case len(left) == 0:
 	case hasty && !slices.ContainsFunc(left, func(arn string) bool { return number(arn) <= number(h.arn) }):
 		h.tally[outcomeUnseen]++
+	case !slices.Contains(left, h.arn) && h.outlastedTheSearch(began):
+		h.tally[outcomeUnswept]++
 	default:
 		return fmt.Errorf("Delete left %v", left)
 	}
 	return h.othersUntouched()
+}
+
+func (h *history) outlastedTheSearch(began time.Time) bool {
+	return h.Faults.Throttling+h.Faults.ServerErrors+h.Faults.LostReplies > 0 && h.Now().Sub(began) > 10*time.Minute
 }
 
 // live uses the resource, updates it, and may undo that.

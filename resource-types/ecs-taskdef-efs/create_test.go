@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -188,6 +189,21 @@ func TestTheSearchForTwinsIsBoundedInALargeFamily(t *testing.T) {
 	result := w.Do(provider.Create, plain())
 	assert.Empty(t, result.Steps)
 	assert.Equal(t, 2, w.count(describe), "all of them are old")
+}
+
+func TestASearchForTwinsThatNeverGetsThroughFailsNothing(t *testing.T) {
+	bothWays(t, func(t *testing.T, w *world) {
+		others := w.othersRegister(1)
+		w.OnCall(func(call sim.Call) error {
+			if read, ok := call.Input.(*ecs.DescribeTaskDefinitionInput); ok && strings.HasSuffix(*read.TaskDefinition, ":1") {
+				return sim.ErrLoseReply
+			}
+			return nil
+		})
+		arn := w.create(plain())
+		assert.Equal(t, caller.Success, w.Do(provider.Delete, only(arn)).Status)
+		assert.Equal(t, others, w.ActiveRevisions(""))
+	})
 }
 
 func TestThrottlingIsHandedBackBeforeTheIdentifierIsDue(t *testing.T) {

@@ -13,6 +13,9 @@ import (
 	"example.com/cfn-ecs/internal/provider"
 )
 
+// deleteTime is how long Delete retries failing calls, within the schema's 30 minutes.
+const deleteTime = 25 * time.Minute
+
 // revision is a revision in any state. The zero revision is one that ECS does not know.
 type revision struct {
 	types.TaskDefinition
@@ -63,6 +66,7 @@ func (c call) gone() error {
 // Delete deregisters the revision. Tasks and services that use it carry on.
 func (h handlers) Delete(ctx context.Context, r *provider.Request, p *progress) (provider.Event, error) {
 	c := h.begin(r)
+	c.Deadline = c.Started.Add(deleteTime)
 	found, err := c.own(ctx)
 	switch {
 	case err != nil:

@@ -116,6 +116,11 @@ func (c call) removeTwins(ctx context.Context, p *progress) error {
 			if err == nil && twin.exists() {
 				err = c.removeTwin(ctx, *twin.TaskDefinitionArn)
 			}
+			if awserr.Transient(err) && c.halfTimeGone() {
+				c.Log.Warn("giving up the search for spare revisions", "family", s.Family, "cause", awserr.Message(err))
+				p.Sweep.Left, p.Above.Left = 0, 0
+				return nil
+			}
 			if err != nil {
 				return err
 			}
@@ -123,6 +128,9 @@ func (c call) removeTwins(ctx context.Context, p *progress) error {
 	}
 	return nil
 }
+
+// halfTimeGone keeps a long sweep among failing calls from using up the time for the operation's own work.
+func (c call) halfTimeGone() bool { return c.Now.Sub(c.Started) > c.Deadline.Sub(c.Now) }
 
 func (c call) removeTwin(ctx context.Context, arn string) error {
 	switch err := c.deregister(ctx, arn); {

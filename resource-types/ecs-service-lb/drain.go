@@ -101,7 +101,7 @@ func (c *change) awaitDraining(ctx context.Context, lookErr error) (provider.Eve
 	switch late, err := c.late(ctx); {
 	case err != nil:
 		return provider.Event{}, err
-	case late || c.stalled() && c.tearingDown(ctx):
+	case late || c.stalled() && c.oldTasksStay() && c.tearingDown(ctx):
 		return c.giveUp("The service may still have targets in groups that it has left.")
 	case lookErr != nil:
 		return provider.Event{}, lookErr

@@ -156,3 +156,19 @@ func TestATaskThatIsYetToRegisterIsWaitedFor(t *testing.T) {
 		require.Positive(t, registered)
 	}, oneTask)
 }
+
+func TestATeardownDoesNotTakeScalingFromZeroForAStall(t *testing.T) {
+	inShop(t, func(t *testing.T, s *shop) {
+		blue := s.attached("Blue")
+		s.setStack(cfntypes.StackStatusDeleteInProgress, "Resources: {Service: {Type: AWS::ECS::Service}}", nil)
+		op := s.untilWritten(s.Operation(provider.Delete, attachment(blue), nil))
+		spec := s.Service(s.service).Spec
+		spec.DesiredCount = 0
+		require.NoError(t, s.ChangeService(s.service, spec))
+		s.Advance(150 * time.Second)
+		spec.DesiredCount = 1
+		require.NoError(t, s.ChangeService(s.service, spec))
+		s.succeeds(s.Run(op))
+		s.hasLeft(blue)
+	})
+}

@@ -98,6 +98,11 @@ func (c *change) census(ctx context.Context) (census, error) {
 
 func (c *change) awaitDeployment(ctx context.Context) (provider.Event, error) {
 	if c.stalled() && c.tearingDown(ctx) {
+		if !c.oldTasksStay() {
+			if draining, err := c.draining(ctx); draining || err != nil {
+				return c.awaitDraining(ctx, err)
+			}
+		}
 		return c.giveUp("New tasks cannot start, and the stack deletes the service next.")
 	}
 	phase, pace := c.deploymentPace(ctx)

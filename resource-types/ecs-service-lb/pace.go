@@ -38,7 +38,7 @@ func (c *change) healthPace() time.Duration { return easing(c.request.Now.Sub(c.
 func (c *change) deploymentPace(ctx context.Context) (string, time.Duration) {
 	// Whole steps are still to come, and they take about as long as those that this deployment has been through.
 	stride := min(max(c.request.Now.Sub(c.Following)/4, 2*quickPace), slowPace)
-	if slices.ContainsFunc(c.service.Deployments, keepsOldTasks) {
+	if c.oldTasksStay() {
 		c.OldTasksSeen = c.request.Now
 	}
 	draining := min(c.drainEnd(ctx).Sub(c.request.Now), longestPace)
@@ -56,9 +56,11 @@ func (c *change) deploymentPace(ctx context.Context) (string, time.Duration) {
 	return "ECS is finishing", c.lastStretch(draining)
 }
 
-// keepsOldTasks is true of an earlier deployment with tasks that ECS has not begun to stop.
-func keepsOldTasks(d types.Deployment) bool {
-	return aws.ToString(d.Status) != "PRIMARY" && d.DesiredCount > 0 && d.RunningCount > 0
+// oldTasksStay reports whether an earlier deployment has tasks that ECS has not begun to stop.
+func (c *change) oldTasksStay() bool {
+	return slices.ContainsFunc(c.service.Deployments, func(d types.Deployment) bool {
+		return aws.ToString(d.Status) != "PRIMARY" && d.DesiredCount > 0 && d.RunningCount > 0
+	})
 }
 
 func (c *change) drainingPace(ctx context.Context) time.Duration {

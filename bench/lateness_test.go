@@ -36,3 +36,10 @@ func TestOnlyTheStableServiceWaitersPassARollback(t *testing.T) {
 		}
 	}
 }
+
+func TestARolloutThatOutlastsOurTimeoutCountsAsOurFailure(t *testing.T) {
+	all := outcomes{}
+	require.NoError(t, all.add(rollout{seed: 710, kind: swap, fate: sound, scale: 3}))
+	require.False(t, all[ours.name][0].success)
+	require.True(t, all[loop.name][0].success)
+}

@@ -140,7 +140,7 @@ func (r rollout) build() *world {
 		if !call.Implied {
 			w.calls++
 		}
-		if call.Action == "ecs:UpdateService" {
+		if call.Action == "ecs:UpdateService" && w.written.IsZero() {
 			w.written = w.Now()
 			w.After(0, func() { w.deployment = w.Service(w.service).Deployments[0].ID })
 			w.After(s.alarmAfter, func() { w.RaiseAlarm(alarmName) }) // no service watches it, but for one fate

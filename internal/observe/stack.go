@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -80,5 +81,25 @@ func (o *Observer) template(ctx context.Context, stackID string) (*template.Temp
 	if err != nil {
 		return nil, err
 	}
-	return template.ParseDeployed(aws.ToString(out.TemplateBody))
+	return parseOnce(aws.ToString(out.TemplateBody))
+}
+
+// lastParsed spares a process that serves many resources of one stack from parsing its template for each. The text is
+// still fetched every time, and nobody changes a parsed template.
+var lastParsed atomic.Pointer[parsedBody]
+
+type parsedBody struct {
+	body     string
+	template *template.Template
+}
+
+func parseOnce(body string) (*template.Template, error) {
+	if last := lastParsed.Load(); last != nil && last.body == body {
+		return last.template, nil
+	}
+	t, err := template.ParseDeployed(body)
+	if err == nil {
+		lastParsed.Store(&parsedBody{body, t})
+	}
+	return t, err
 }

@@ -50,9 +50,19 @@ func (a *AWS) PutStack(spec StackSpec) string {
 		s = &stack{spec: spec, created: a.now, updated: never}
 		a.stacks[spec.ID], a.stacks[cmp.Or(spec.Name, spec.ID)] = s, s
 	}
-	s.spec.Template, s.spec.Parameters = spec.Template, maps.Clone(spec.Parameters)
+	s.spec.Template, s.spec.Parameters = toASCII(spec.Template), maps.Clone(spec.Parameters)
 	a.SetStackStatus(s.spec.ID, spec.Status)
 	return s.spec.ID
+}
+
+// toASCII is a template as CloudFormation gives it back.
+func toASCII(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r > unicode.MaxASCII {
+			return '?'
+		}
+		return r
+	}, text)
 }
 
 // SetStackStatus changes the status of a stack that PutStack has recorded.
@@ -137,12 +147,6 @@ func (a *AWS) ListStackResources(
 // GetTemplate is CloudFormation's call.
 func (a *AWS) GetTemplate(ctx context.Context, in *cfn.GetTemplateInput, _ ...func(*cfn.Options)) (*cfn.GetTemplateOutput, error) {
 	return serveStack(ctx, a, "GetTemplate", in, in.StackName, func(s *stack) (*cfn.GetTemplateOutput, error) {
-		ascii := strings.Map(func(r rune) rune {
-			if r > unicode.MaxASCII {
-				return '?'
-			}
-			return r
-		}, s.spec.Template)
-		return &cfn.GetTemplateOutput{TemplateBody: &ascii}, nil
+		return &cfn.GetTemplateOutput{TemplateBody: new(s.spec.Template)}, nil
 	})
 }

@@ -155,9 +155,7 @@ func (c *checker) checkWatch(hook, path Span, triggers string) {
 // addMissingResource reports a logical id that the template lacks, which is usually left over from a copied sample.
 // It returns the resource that was meant, if that is known.
 func (c *checker) addMissingResource(rule string, id Span, subject string) *template.Resource {
-	if len(c.template.Transforms) > 0 || slices.ContainsFunc(c.template.Resources, func(r *template.Resource) bool {
-		return strings.HasSuffix(r.Type, "::MODULE") && strings.HasPrefix(id.String(), r.ID)
-	}) {
+	if len(c.template.Transforms) > 0 || c.template.MadeByModule(id.String()) {
 		c.add(rule, finding.NotChecked, id.Line(), "The template does not declare %s, but a transform or a module may.", id)
 		return nil
 	}

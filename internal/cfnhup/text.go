@@ -152,7 +152,7 @@ func (b *textBuilder) addSub(text, variables *template.Node) {
 func taken(e *template.Evaluator, n *template.Node) *template.Node {
 	for {
 		function, argument := n.Intrinsic()
-		if n == nil || n.Kind == template.Absent || function == "Ref" && argument.Text == "AWS::NoValue" {
+		if n == nil || n.Kind == template.Absent || n.IsNoValue() {
 			return nil
 		}
 		if function != "Fn::If" || len(argument.Items) != 3 {

@@ -121,7 +121,7 @@ func (r *respeller) value(n *template.Node, s *schema.Node, path string, optiona
 	switch function, argument := n.Intrinsic(); {
 	case function == "Fn::If" && len(argument.Items) == 3:
 		return r.branches(n, s, path, optional)
-	case function != "" && hasFixedKeys(s) && !isNoValue(n):
+	case function != "" && hasFixedKeys(s) && !n.IsNoValue():
 		return r.refuse(n, "%s comes from %s, so its keys cannot be respelt. Write it out and migrate again.", path, function)
 	case function != "":
 		return n
@@ -155,7 +155,7 @@ func (r *respeller) branches(call *template.Node, s *schema.Node, path string, o
 			arguments.Items[i] = template.NewCall("Ref", template.NewScalar("AWS::NoValue"))
 		}
 	}
-	if optional && isNoValue(arguments.Items[1]) && isNoValue(arguments.Items[2]) {
+	if optional && arguments.Items[1].IsNoValue() && arguments.Items[2].IsNoValue() {
 		return r.drop(path)
 	}
 	field.Value = &arguments
@@ -225,7 +225,5 @@ func kindOf(s *schema.Node) template.Kind {
 		return template.Scalar
 	}
 }
-
-func isNoValue(n *template.Node) bool { return n.Get("Ref").String() == "AWS::NoValue" }
 
 func isEmpty(n *template.Node) bool { return n.Text == "" && len(n.Items)+len(n.Fields) == 0 }

@@ -216,7 +216,7 @@ func valuesOf(n *template.Node, key string) []*template.Node {
 
 func branches(n *template.Node) []*template.Node {
 	switch function, argument := n.Intrinsic(); {
-	case n == nil || function == "Ref" && argument.Text == "AWS::NoValue":
+	case n == nil || n.IsNoValue():
 		return nil
 	case function == "Fn::If" && len(argument.Items) == 3:
 		return append(branches(argument.Items[1]), branches(argument.Items[2])...)

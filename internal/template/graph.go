@@ -174,7 +174,7 @@ func (e *Evaluator) edges(owner string, references []Reference, ownerExists Trut
 func (e *Evaluator) checkDeclared(owner string, ref Reference) {
 	needsResource := ref.Attribute != "" || ref.Function == "DependsOn"
 	switch {
-	case len(e.template.Transforms) > 0 || e.template.madeByModule(ref.Name):
+	case len(e.template.Transforms) > 0 || e.template.MadeByModule(ref.Name):
 	case needsResource:
 		e.fail(ref.Node, "%s refers to %q in %s, but no resource has that name", owner, ref.Name, ref.Function)
 	case e.template.Parameter(ref.Name) != nil || isPseudoParameter(ref.Name):
@@ -186,8 +186,8 @@ func (e *Evaluator) checkDeclared(owner string, ref Reference) {
 	}
 }
 
-// madeByModule reports whether a name may be a resource of a registry module, whose id prefixes those inside it.
-func (t *Template) madeByModule(name string) bool {
+// MadeByModule reports whether a name may be a resource of a registry module, whose id prefixes those inside it.
+func (t *Template) MadeByModule(name string) bool {
 	for end := range len(name) {
 		if r := t.Resource(name[:end]); r != nil && isModule(r) {
 			return true

@@ -151,6 +151,12 @@ func isMacroKey(key string) bool {
 	return key == "Fn::Transform" || strings.HasPrefix(key, "Fn::ForEach") || strings.HasPrefix(strings.TrimPrefix(key, "Fn::"), "Rain::")
 }
 
+// IsNoValue reports whether the node is a Ref to AWS::NoValue.
+func (n *Node) IsNoValue() bool {
+	function, argument := n.Intrinsic()
+	return function == "Ref" && argument.Text == "AWS::NoValue"
+}
+
 // checkKeys refuses a duplicate key, which parsers settle silently by dropping one of the two.
 func (s *Source) checkKeys(n *Node) *Error {
 	seen, kept := make(map[string]int, len(n.Fields)), n.Fields[:0]

@@ -57,9 +57,13 @@ func playAll(n int, f fate, scale float64) (outcomes, error) {
 
 // add plays a rollout with every waiter, and makes sure that all of them met the same one.
 func (all outcomes) add(r rollout) error {
-	ready := r.play(loop).ready
+	played := map[string]outcome{}
 	for _, wt := range waiters {
-		o := r.play(wt)
+		played[wt.name] = r.play(wt)
+	}
+	ready := played[loop.name].ready
+	for _, wt := range waiters {
+		o := played[wt.name]
 		if wt.name == ours.name && !o.success && o.ready == 0 {
 			o.ready = ready // we gave up and restored the list
 		}

@@ -155,9 +155,10 @@ func (v volumeCheck) cross(allowed func(tasks, target Endpoint) Truth) crossing 
 			}
 			return allowed(tasks, target)
 		}
-		result.open = result.open.And(candidates.Every(reaches))
+		reachesAll := candidates.Every(reaches)
+		result.open = result.open.And(reachesAll)
 		result.shut = result.shut.Or(candidates.Any(reaches).Not())
-		if candidates.Every(reaches) == No && !subnet.ID.Unknown() {
+		if reachesAll == No && !subnet.ID.Unknown() {
 			blocked = append(blocked, subnet)
 		}
 		for _, m := range candidates.Items {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/ecs"
@@ -39,13 +40,17 @@ func (c call) describe(ctx context.Context, name string) (revision, error) {
 	return revision{*out.TaskDefinition, tagsOf(out.Tags)}, nil
 }
 
+var wantOfPermission = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(not |un)authorized|(have|has no) permission|access (is |was )?denied`)
+})
+
 // unknownToECS reads the error of a call that takes only a revision's name. ECS has no code for a missing one: it
 // gives a ClientException, which by its documents may also mean a want of permission.
 func unknownToECS(err error) bool {
 	if kind := awserr.KindOf(err); kind != awserr.Invalid && kind != awserr.Missing {
 		return false
 	}
-	return !regexp.MustCompile(`(?i)(not |un)authorized|(have|has no) permission|access (is |was )?denied`).MatchString(awserr.Message(err))
+	return !wantOfPermission().MatchString(awserr.Message(err))
 }
 
 // own describes the resource's revision. It refuses anything but a revision's ARN, since ECS would take a family for
